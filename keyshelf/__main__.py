@@ -1,0 +1,3 @@
+from keyshelf.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Fetches programs and models, and runs the private Elasticsearch and Redis."""

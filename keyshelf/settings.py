@@ -1,0 +1,96 @@
+"""Every setting, read from the environment or from `.env` in the current folder."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import platformdirs
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from keyshelf.errors import BadSetting
+
+
+def _split_commas(value: Any) -> Any:
+    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+Words = Annotated[list[str], NoDecode, BeforeValidator(_split_commas)]
+Numbers = Annotated[list[Annotated[float, Field(ge=0)]], NoDecode, BeforeValidator(_split_commas)]
+
+# Root's private Elasticsearch runs as "nobody", who can't enter root's home folder.
+IS_ROOT = os.geteuid() == 0
+DEFAULT_HOME = Path("/var/lib/keyshelf") if IS_ROOT else platformdirs.user_data_path("keyshelf")
+DEFAULT_CACHE = Path("/var/cache/keyshelf") if IS_ROOT else platformdirs.user_cache_path("keyshelf")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="KEYSHELF_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        str_strip_whitespace=True,
+        extra="ignore",
+    )
+
+    home: Location = DEFAULT_HOME
+    cache: Location = DEFAULT_CACHE
+    index: str = Field("papers", pattern=r"^[a-z0-9][a-z0-9_-]{0,99}$")
+
+    elasticsearch_url: SecretStr | None = None
+    elasticsearch_password: SecretStr | None = None
+    elasticsearch_api_key: SecretStr | None = None
+    elasticsearch_ca: Location | None = None
+    elasticsearch_version: str = "9.5.2"
+    elasticsearch_heap_mb: int = Field(1024, ge=256)
+    broker_url: SecretStr | None = None
+    grobid_url: str | None = None
+    kibana_url: SecretStr | None = None
+
+    ocr: bool = True
+    max_file_mb: int = Field(2048, ge=1)
+    max_pages: int = Field(10_000, ge=1)
+
+    encoder: str | None = None  # unset: the index's own, or the default
+    method: str = "kp-use+"
+    top: int = Field(10, ge=1, le=1000)
+    diversity: float | None = Field(None, ge=0, le=1)  # unset: the method's own
+    coefficients: Numbers = Field([3, 3, 2, 1, 2], min_length=5, max_length=5)
+    model: Location | None = None  # unset: the one trained in `home`, or the shipped one
+
+    workers: int | None = Field(None, ge=1)
+    include: Words = []
+    exclude: Words = []
+    text_files: bool = False
+    scan_seconds: float = Field(60, gt=0)
+    stall_seconds: float = Field(300, gt=0)
+    worker_memory_mb: int = Field(4096, ge=256)
+
+    host: str = "127.0.0.1"
+    port: int = Field(8765, ge=0, le=65535)
+    token: SecretStr | None = None
+    remote_uploads: bool = False
+    max_upload_mb: int = Field(512, ge=1)
+
+    @property
+    def inbox(self) -> Path:
+        """Where uploads go."""
+        return self.home / "inbox"
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """The settings, with a command's options on top. An option that is None was not given."""
+    given = {name: value for name, value in overrides.items() if value is not None}
+    try:
+        return Settings(**given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        label = f"--{name}" if name in given else f"KEYSHELF_{name.upper()}"
+        raise BadSetting(f"{label}: {problem['msg']}") from None
+    except UnicodeDecodeError:
+        raise BadSetting(".env is not UTF-8 text: save it as UTF-8") from None
+    except OSError as error:
+        raise BadSetting(f"can't read .env: {error.strerror}") from None
