@@ -1,0 +1,1 @@
+"""Everything that speaks to Elasticsearch: the mapping, writes, the ledger, search and Kibana."""

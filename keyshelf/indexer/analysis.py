@@ -1,0 +1,67 @@
+"""Words to search terms. It is done here because the private node has no stemmer and folds no accents."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+import Stemmer
+
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Japanese, Chinese, Korean
+ACCENTS = "\u0300-\u036f"
+WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+(?:[{ACCENTS}]+[^\W_{UNSPACED}]*)*")
+IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+ACCENT = re.compile(f"[{ACCENTS}]")
+# Letters that Unicode doesn't split into a plain letter and an accent.
+PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+)
+STOP_WORDS = frozenset(
+    """
+    a about above after again against all also am an and any anyone anything are as at be because been
+    before being below between both but by can cannot could did do does doing done during each either else
+    etc ever few for from further had has have having he her here hers him his how however i if in into is
+    it its itself just may me might more most much must my neither no nor not of off on once only onto or
+    other others our ours out over own per s same shall she should since so some such t than that the their
+    theirs them themselves then there therefore these they this those though through thus to too toward
+    towards under until up upon us very via was we were what when where whereas whether which while who whom
+    whose why will with within without would yet you your
+    """.split()  # noqa: SIM905
+)
+
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer_lock = threading.Lock()  # a stemmer keeps state between calls
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents."""
+    plain = ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(PLAIN_LETTERS)
+    return unicodedata.normalize("NFC", plain)
+
+
+def exact_key(text: str) -> str:
+    """What is left of a title, a name or a DOI when case, accents and punctuation don't count."""
+    return " ".join(WORD.findall(fold(text)))
+
+
+def terms(text: str) -> list[str]:
+    return [term for word in WORD.findall(text) for term in _word_terms(word)]
+
+
+def term_spans(text: str) -> Iterator[tuple[str, int, int]]:
+    """Each term, with where it starts and ends in the text."""
+    for word in WORD.finditer(text):
+        unspaced = IS_UNSPACED.match(word[0])
+        for index, term in enumerate(_word_terms(word[0])):
+            start = word.start() + index
+            yield (term, start, start + len(term)) if unspaced else (term, *word.span())
+
+
+@lru_cache(maxsize=50_000)
+def _word_terms(word: str) -> tuple[str, ...]:
+    if IS_UNSPACED.match(word):
+        # These scripts don't mark where words end, so every pair of characters is a term.
+        return tuple(word[start : start + 2] for start in range(max(len(word) - 1, 1)))
+    with _stemmer_lock:
+        return tuple(_stemmer.stemWord(part) for part in WORD.findall(fold(word)) if part not in STOP_WORDS)

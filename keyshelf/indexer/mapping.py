@@ -1,0 +1,80 @@
+"""The index's settings and fields. docs/elasticsearch.md describes each one."""
+
+from typing import Any
+
+FORMAT = 1  # raise it when an index made by older code would answer wrongly
+MAX_KEYWORD_CHARACTERS = 8191  # a longer value could pass Lucene's limit in bytes, and fail the paper
+
+KEYWORD = {"type": "keyword", "ignore_above": MAX_KEYWORD_CHARACTERS}
+INTEGER = {"type": "integer"}
+STEMS = {"type": "text", "analyzer": "whitespace"}  # made in Python: see analysis.py
+KEPT = {"type": "object", "enabled": False}
+# Doc values are read without unpacking `_source`, which holds the whole paper.
+PACKED = {"type": "binary", "doc_values": True}
+IN_TEXT = {"copy_to": "text"}
+
+
+def index_body(dimensions: int) -> dict[str, Any]:
+    vector = {
+        "type": "dense_vector",
+        "dims": dimensions,
+        "index": True,
+        "similarity": "cosine",
+        # Stated, because the default differs between versions and licences.
+        "index_options": {"type": "int8_hnsw", "m": 16, "ef_construction": 100},
+    }
+    passage = {
+        "text": {"type": "text", "store": True, **IN_TEXT},
+        "heading": {**KEYWORD, **IN_TEXT},
+        "part": KEYWORD,
+        "page": INTEGER,
+        "stems": {**STEMS, "index_options": "freqs", "copy_to": "text_stems"},
+        "vector": vector,
+    }
+    fields = {
+        "id": KEYWORD,
+        "record_id": KEYWORD,
+        "title": {"type": "text", "fields": {"keyword": KEYWORD}, **IN_TEXT},
+        "abstract": {"type": "text"},
+        "authors": {**KEYWORD, **IN_TEXT},
+        "year": INTEGER,
+        "doi": KEYWORD,
+        "arxiv_id": KEYWORD,
+        "url": KEYWORD,
+        "language": KEYWORD,
+        "paths": KEYWORD,
+        "folders": KEYWORD,
+        "keyphrases": {**KEYWORD, "eager_global_ordinals": True},
+        "author_keywords": {**KEYWORD, **IN_TEXT},
+        "acronyms": KEYWORD,
+        "ranked": KEPT,
+        "unranked_reason": KEYWORD,
+        "text": {"type": "text"},
+        "vector": vector,
+        "passages": {"type": "nested", "properties": passage},
+        "title_stems": STEMS,
+        "keyphrase_stems": STEMS,
+        "author_stems": STEMS,
+        "abstract_stems": STEMS,
+        "text_stems": STEMS,
+        "title_key": KEYWORD,
+        "author_keys": KEYWORD,
+        "identifier_keys": KEYWORD,
+        "card": PACKED,
+        "sketch": PACKED,
+        "paper": KEPT,
+        "as_read": KEPT,
+        "reader": KEYWORD,
+        "reader_version": INTEGER,
+        "ranker": KEYWORD,
+        "source_key": KEYWORD,
+    }
+    return {
+        "settings": {
+            "number_of_shards": 1,
+            "auto_expand_replicas": "0-1",
+            "codec": "best_compression",
+            "query.default_field": ["title", "abstract", "keyphrases", "text"],
+        },
+        "mappings": {"dynamic": "strict", "properties": fields},
+    }
