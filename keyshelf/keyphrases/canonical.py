@@ -1,0 +1,40 @@
+"""One spelling for a phrase, whatever its letter case, hyphens and number."""
+
+import re
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+SINGULARS_FILE = Path(__file__).parent / "data" / "singulars.txt"
+# Marks inside a word stay: "c++", "802.11", "tcp/ip", "alzheimer's".
+WORD = re.compile(r"[^\W_]+(?:[./'&][^\W_]+)*[+#]*")
+PLURAL_ACRONYM = re.compile(r"(?<=[A-Z]{2})s\b")
+ENDINGS = [("ies", "y"), ("sses", "ss"), ("shes", "sh"), ("ches", "ch"), ("xes", "x"), ("s", "")]
+NOT_PLURAL = ("ss", "us", "is", "ics")
+SHORTEST_PLURAL = 5  # a shorter word that the list lacks is likelier an acronym, such as "blas"
+
+
+def canonical(text: str) -> str:
+    """Lower-case words without hyphens, the head noun singular: "Neural-Networks" gives "neural network"."""
+    text = PLURAL_ACRONYM.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'").replace("\xad", "")
+    words = WORD.findall(unicodedata.normalize("NFKC", text.lower()))
+    if words:
+        # Only the head changes: "systems biology" and "degree of freedom" are the usual forms.
+        head = words.index("of", 1) - 1 if "of" in words[1:] else -1
+        words[head] = _exceptions().get(words[head]) or singular_by_rule(words[head])
+    return " ".join(words)
+
+
+def singular_by_rule(word: str) -> str:
+    if len(word) >= SHORTEST_PLURAL and word.isascii() and word.isalpha() and not word.endswith(NOT_PLURAL):
+        for plural, singular in ENDINGS:
+            if word.endswith(plural):
+                return word.removesuffix(plural) + singular
+    return word
+
+
+@cache
+def _exceptions() -> dict[str, str]:
+    """The words that the rule gets wrong. A line holds a word, then its singular if that differs."""
+    lines = map(str.split, SINGULARS_FILE.read_text(encoding="utf-8").splitlines())
+    return {words[0]: words[-1] for words in lines}
