@@ -1,0 +1,1 @@
+"""GROBID: the service, and the TEI that it writes."""

@@ -1,0 +1,166 @@
+"""GROBID's TEI, as a Paper."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from keyshelf.errors import BadFile
+from keyshelf.frontmatter import find_arxiv_id, find_doi, find_year, split_keywords
+from keyshelf.headings import role_of
+from keyshelf.paper import Paper, Run, Section
+from keyshelf.parts import arrange
+from keyshelf.text import clean_line
+
+SOURCE = "teiHeader/fileDesc/sourceDesc/biblStruct"
+NOT_RUNNING_TEXT = {"figure", "formula", "note", "table"}
+# The parser never opens a file or an address, and never expands an entity.
+SAFELY = {"resolve_entities": False, "no_network": True, "load_dtd": False}
+
+
+def may_be_tei(head: bytes) -> bool:
+    """False only if the XML that starts so has another root."""
+    parser = etree.XMLPullParser(["start"], **SAFELY)
+    with suppress(etree.XMLSyntaxError):
+        parser.feed(head)
+    return next((_name(root) == "TEI" for _, root in parser.read_events()), True)
+
+
+def parse_tei(xml: bytes) -> Paper:
+    root = _root(xml)
+    abstract = _section("", root.findall("teiHeader/profileDesc/abstract//*"), with_heads=True)
+    language = root.xpath("string((teiHeader|text)/@xml:lang)")
+    dates = root.xpath(f"teiHeader/fileDesc/publicationStmt/date/@when | {SOURCE}/monogr/imprint/date/@when")
+    paper = Paper(
+        title=_text(root.find("teiHeader/fileDesc/titleStmt/title")),
+        abstract=abstract.text,
+        abstract_page=abstract.page,
+        authors=list(
+            dict.fromkeys(filter(None, map(_person, root.findall(f"{SOURCE}/analytic/author/persName"))))
+        ),
+        author_keywords=_keywords(root),
+        year=find_year(" ".join(dates)),
+        doi=find_doi(_text(root.find(f"{SOURCE}/idno[@type='DOI']"))),
+        arxiv_id=find_arxiv_id("arXiv:" + _text(root.find(f"{SOURCE}/idno[@type='arXiv']"))),
+        language=language if re.fullmatch("[a-z]{2}", language) else None,
+        reader="tei",
+    )
+    body = root.find("text/body")
+    sections = [] if body is None else list(filter(None, map(_division, [body, *body.iter("div")])))
+    if entries := root.findall("text/back//listBibl/biblStruct"):
+        lines = [[(line, _page(entry))] for entry in entries if (line := _reference(entry))]
+        sections.append(Section.of_paragraphs("References", lines))
+    arrange(paper, sections)
+    paper.supplements += _supplements(root)
+    return paper
+
+
+def _root(xml: bytes) -> Element:
+    try:
+        root = etree.fromstring(
+            xml.lstrip(), etree.XMLParser(remove_comments=True, remove_pis=True, **SAFELY)
+        )
+    except etree.XMLSyntaxError as error:
+        raise BadFile(f"broken XML: {error.msg}") from None
+    if _name(root) != "TEI":
+        raise BadFile("the XML is not GROBID's TEI")
+    etree.strip_elements(root, etree.Entity, with_tail=False)
+    for element in root.iter():
+        element.tag = _name(element)
+    return root
+
+
+def _name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2].rpartition(":")[2]
+
+
+def _pieces(element: Element) -> Iterator[str]:
+    yield element.text or ""
+    for child in element:
+        if child.tag not in NOT_RUNNING_TEXT and child.get("type") != "foot":
+            inline = child.tag in ("ref", "hi", "rs")
+            yield from _pieces(child) if inline else (" ", *_pieces(child), " ")
+        yield child.tail or ""
+
+
+def _text(element: Element | None) -> str:
+    return "" if element is None else clean_line("".join(_pieces(element)))
+
+
+def _page(element: Element) -> int | None:
+    match = re.match(r"\d{1,6}(?=,)", element.get("coords", ""))
+    return int(match[0]) if match else None
+
+
+def _runs(paragraph: Element) -> list[Run]:
+    """The paragraph's text by page. Its coordinates hold a box for each printed line."""
+    text = _text(paragraph)
+    coords = ";".join(paragraph.xpath("@coords") or paragraph.xpath("s/@coords"))
+    boxes = re.findall(r"(?:^|;)(\d{1,6}),[^,]*,[^,]*,(\d{1,6})", coords)
+    total = sum(int(width) for _, width in boxes)
+    if not total:
+        return [(text, None)] if text else []
+    runs: list[Run] = []
+    start, covered, page = 0, 0, boxes[0][0]
+    for box_page, width in boxes:
+        if box_page != page:
+            cut = max(start, text.rfind(" ", 0, len(text) * covered // total + 1) + 1)
+            runs.append((text[start:cut], int(page)))
+            start, page = cut, box_page
+        covered += int(width)
+    return [run for run in (*runs, (text[start:], int(page))) if run[0]]
+
+
+def _section(
+    heading: str, elements: list[Element], page: int | None = None, with_heads: bool = False
+) -> Section:
+    wanted = [
+        element
+        for element in elements
+        if element.tag in ("p", "list")
+        or (with_heads and element.tag == "head" and role_of(_text(element)) != "abstract")
+    ]
+    return Section.of_paragraphs(heading, map(_runs, wanted), page)
+
+
+def _division(div: Element) -> Section | None:
+    head = div.find("head")
+    heading = "" if head is None else clean_line(f"{head.get('n', '')} {_text(head)}")
+    section = _section(heading, list(div), None if head is None else _page(head))
+    return section if section.heading or section.text else None
+
+
+def _person(name: Element) -> str:
+    return " ".join(filter(None, map(_text, name.xpath("forename") + name.xpath("surname"))))
+
+
+def _keywords(root: Element) -> list[str]:
+    keywords = root.find("teiHeader/profileDesc/textClass/keywords")
+    if keywords is None:
+        return []
+    terms = [_text(term) for term in keywords.findall("term")]
+    return split_keywords(";".join(terms) if len(terms) > 1 else _text(keywords))
+
+
+def _reference(entry: Element) -> str:
+    authors = ", ".join(filter(None, map(_person, entry.findall(".//author/persName"))))
+    year = find_year(entry.xpath("string(.//imprint/date/@when)"))
+    fields = [authors, *map(_text, entry.iter("title")), str(year or "")]
+    return ". ".join(filter(None, fields)) or _text(entry.find("note"))
+
+
+def _supplements(root: Element) -> Iterator[Section]:
+    for div in root.iterfind("text/back//div"):
+        if (section := _division(div)) and section.text:
+            yield section
+    notes = [_runs(note) for note in root.iterfind("text//note[@place='foot']")]
+    captions = [
+        [(text, _page(figure))]
+        for figure in root.iterfind("text//figure")
+        if (text := _text(figure.find("figDesc")))
+    ]
+    for heading, paragraphs in (("Captions", captions), ("Footnotes", notes)):
+        if any(paragraphs):
+            yield Section.of_paragraphs(heading, paragraphs)

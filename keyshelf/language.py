@@ -1,0 +1,49 @@
+"""Which language a paper is written in."""
+
+from keyshelf.paper import Paper
+from keyshelf.text import WORD
+
+# Common in English, and in no other language.
+ENGLISH = {
+    "the",
+    "and",
+    "of",
+    "that",
+    "with",
+    "this",
+    "are",
+    "from",
+    "which",
+    "were",
+    "have",
+    "be",
+    "these",
+    "its",
+}
+SAMPLES, SAMPLE_LENGTH = 8, 400
+FEWEST_LETTERS = 60
+
+
+def paper_language(paper: Paper) -> str | None:
+    """The language of the running text, since many papers add an abstract in English."""
+    body = " ".join(section.text for section in paper.sections if section.part != "references")
+    return detect_language(
+        body if len(body) > len(paper.abstract) else f"{paper.title} {paper.abstract} {body}"
+    )
+
+
+def detect_language(text: str) -> str | None:
+    """An ISO 639-1 code, or None where the text is too short to tell."""
+    step = max(len(text) // SAMPLES, SAMPLE_LENGTH)
+    sample = "".join(text[start : start + SAMPLE_LENGTH] for start in range(0, len(text), step)).lower()
+    words = WORD.findall(sample)
+    # Most papers are plainly English, and are spared the loading of a model.
+    if sum(word in ENGLISH for word in words) > 0.05 * len(words):
+        return "en"
+    prose = " ".join(word for word in words if len(word) > 1)
+    if len(prose.encode()) < FEWEST_LETTERS:
+        return None
+    import py3langid
+
+    language: str = py3langid.classify(prose)[0]
+    return language

@@ -1,0 +1,134 @@
+"""Text clean-up that every reader shares."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
+
+SOFT_HYPHEN = "\xad"
+CJK = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
+ACCENTS = dict(
+    zip(
+        "´¨ˆ˜ˇ˘˙˚˝¸˛¯`",
+        "\u0301\u0308\u0302\u0303\u030c\u0306\u0307\u030a\u030b\u0327\u0328\u0304\u0300",
+        strict=True,
+    )
+)
+
+ASCII_CONTROLS = bytes([*range(10), *range(11, 32), 127])
+LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+# Controls, invisible marks, lone surrogates, and glyphs that a font never named.
+NOT_TEXT = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\uf8ff\ufeff\ufff9-\uffff]"
+)
+ODD_SPACE = re.compile("[\t\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
+# Ligatures, full-width letters and digits, mathematical alphabets, Kangxi radicals and Arabic display forms.
+DISPLAY_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc０-９Ａ-Ｚａ-ｚ\U0001d400-\U0001d7ff\u2f00-\u2fdf]+")
+SPLIT_ACCENT = re.compile(r"([´¨ˆ˜ˇ˘˙˚˝¸˛¯]|(?<=[a-z])`(?=[aeiou]))([A-Za-zı])")
+TRAILING_CEDILLA = re.compile("(?<=[cC]) ?¸ ?")
+WORD = re.compile(r"[^\W\d_]+")
+NO_SPACE_BETWEEN = re.compile(f"[{CJK}]{{2}}|\\S[—–/]\\S")
+STANDS_ALONE = {
+    "self",
+    "well",
+    "non",
+    "cross",
+    "semi",
+    "quasi",
+    "high",
+    "low",
+    "long",
+    "real",
+    "two",
+    "three",
+}
+
+
+def clean(text: str) -> str:
+    """Whole words and single spaces, with a line for each paragraph and no empty lines."""
+    if not _is_plain_ascii(text):
+        text = ODD_SPACE.sub(" ", NOT_TEXT.sub("", LINE_END.sub("\n", text)))
+        text = DISPLAY_FORMS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+        text = SPLIT_ACCENT.sub(_accented, TRAILING_CEDILLA.sub("\u0327", text))
+        text = unicodedata.normalize("NFC", text).replace("\u2010", "-").replace("\u2011", "-")
+    lines = (" ".join(line.split()) if "  " in line else line.strip() for line in text.split("\n"))
+    return "\n".join(filter(None, lines))
+
+
+def clean_line(text: str) -> str:
+    return clean(text).replace("\n", " ")
+
+
+def _is_plain_ascii(text: str) -> bool:
+    return (
+        text.isascii() and "`" not in text and len(text.encode().translate(None, ASCII_CONTROLS)) == len(text)
+    )
+
+
+def _accented(match: re.Match[str]) -> str:
+    """TeX prints an accent and its letter as two glyphs. What makes no letter, as in "don´t", stays."""
+    letter = unicodedata.normalize("NFC", match[2].replace("ı", "i") + ACCENTS[match[1]])
+    return letter if len(letter) == 1 else match[0]
+
+
+class LineJoiner:
+    """Joins wrapped lines. The document's own spelling says whether a hyphen at a line's end is real."""
+
+    def __init__(self, document: str) -> None:
+        self._document = document
+
+    def join(self, lines: Iterable[str]) -> str:
+        pieces: list[str] = []
+        for line in filter(None, lines):
+            if pieces:
+                pieces[-1] = self.ending(pieces[-1], line)
+            pieces.append(line)
+        return clean_line("".join(pieces))
+
+    def ending(self, line: str, following: str) -> str:
+        """The line as it stands before the next: with a space, with its hyphen, or with neither."""
+        if line.endswith(SOFT_HYPHEN):
+            return line[:-1]
+        if line.endswith(("-", "\u2010")) and line[-2:-1].strip():
+            left, right = WORD.match(line[-2:-40:-1]), WORD.match(following)
+            if (
+                right
+                and right[0] in ("and", "or")
+                and left
+                and left[0][::-1].lower() in ("pre", *STANDS_ALONE)
+            ):
+                return line + " "  # "pre- and post-"
+            return line[:-1] if left and right and self._is_one_word(left[0][::-1], right[0]) else line
+        return (
+            line
+            if NO_SPACE_BETWEEN.fullmatch(line[-1:] + following[:1])
+            or NO_SPACE_BETWEEN.fullmatch(line[-2:] + following[:1])
+            else line + " "
+        )
+
+    def _is_one_word(self, left: str, right: str) -> bool:
+        changes_case = right[0].isupper() != (left.isupper() and len(left) > 1)
+        left, right = left.lower(), right.lower()
+        if left + right in self._words:
+            return True
+        if changes_case or len(left) == 1 or f"{left}-{right}" in self._lower:
+            return False
+        from wordfreq import get_frequency_dict
+
+        english = get_frequency_dict("en", "small")
+        if left + right in english:
+            return True
+        halves_are_words = all(
+            len(half) > 3 and (half in english or half in self._words) for half in (left, right)
+        )
+        return not (halves_are_words or left in STANDS_ALONE)
+
+    @cached_property
+    def _lower(self) -> str:
+        return self._document.lower()
+
+    @cached_property
+    def _words(self) -> set[str]:
+        """The words, but for the halves of broken ones."""
+        tokens = set(self._lower.replace("-\n", "_").split())
+        return set(WORD.findall(" ".join(token for token in tokens if "_" not in token)))
