@@ -1,11 +1,16 @@
 import os
+from functools import partial
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 from keyshelf.encoders import load_encoder
+from keyshelf.local.elasticsearch import PrivateElasticsearch
+from keyshelf.local.redis import PrivateRedis
 from keyshelf.settings import Settings
+from tests.running import private_home, run_keyshelf, settings_from
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -31,3 +36,38 @@ def corpus():
 @pytest.fixture(scope="session")
 def encoder():
     return load_encoder(None, Settings().cache)
+
+
+@pytest.fixture(scope="session")
+def service_urls():
+    """One real node and one Redis for the whole run."""
+    with private_home() as settings:
+        yield {
+            "KEYSHELF_ELASTICSEARCH_URL": PrivateElasticsearch(settings).url(),
+            "KEYSHELF_BROKER_URL": PrivateRedis(settings).url(),
+        }
+
+
+@pytest.fixture(scope="session")
+def new_library_env(service_urls, tmp_path_factory):
+    """Makes the environment of a new, empty library. For fixtures that outlive one test."""
+    return lambda: service_urls | {
+        "KEYSHELF_INDEX": f"test-{uuid4().hex[:8]}",
+        "KEYSHELF_HOME": str(tmp_path_factory.mktemp("home")),
+        "KEYSHELF_WORKERS": "1",
+    }
+
+
+@pytest.fixture
+def library_env(new_library_env):
+    return new_library_env()
+
+
+@pytest.fixture
+def library_settings(library_env):
+    return settings_from(library_env)
+
+
+@pytest.fixture
+def keyshelf_cli(library_env):
+    return partial(run_keyshelf, library_env)

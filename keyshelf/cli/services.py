@@ -1,3 +1,61 @@
+"""Commands about the services: status, url and stop."""
+
 import typer
 
+from keyshelf.cli.output import AsJson, say, show, show_json
+
 commands = typer.Typer()
+
+
+@commands.command()
+def status(as_json: AsJson = False) -> None:
+    """Show what is indexed, waiting and failed, and why."""
+    from datetime import timedelta
+
+    from keyshelf.indexer.connection import connect, plain_errors
+    from keyshelf.indexer.status import library_status
+    from keyshelf.settings import load_settings
+
+    settings = load_settings()
+    with plain_errors(settings):
+        report = library_status(connect(settings), settings)
+    if as_json:
+        show_json(report)
+        return
+    show(f"{report['papers']:,} papers, {report['pending']:,} pending, {report['failed_count']:,} failed")
+    if report["seconds_left"] is not None:
+        show(f"{report['per_minute']:,.0f} a minute, about {timedelta(seconds=report['seconds_left'])} left")
+    elif report["pending"] and not report["running"]:
+        show("Nothing is being worked on: `keyshelf serve` or `keyshelf ingest` takes up what is pending.")
+    for reason in report["waiting_for"]:
+        show(f"Waiting: {reason}")
+    for maker, command in (("ranker", "reindex"), ("reader", "reindex --reread")):
+        if count := report["outdated"][maker]:
+            show(f"{count:,} papers were made by another {maker}: `keyshelf {command}` renews them.")
+    for failure in report["failed"]:
+        show(f"failed  {failure['path']}: {failure['reason']}")
+
+
+@commands.command()
+def url() -> None:
+    """Print the Elasticsearch address with its credentials, for curl."""
+    from keyshelf.indexer.connection import elasticsearch_url
+    from keyshelf.settings import load_settings
+
+    settings = load_settings()
+    address = elasticsearch_url(settings)
+    show(address.with_credentials())
+    if settings.elasticsearch_api_key and not address.password:
+        say('An API key can\'t go in a URL: add -H "Authorization: ApiKey $KEYSHELF_ELASTICSEARCH_API_KEY"')
+
+
+@commands.command()
+def stop() -> None:
+    """Stop the private Elasticsearch and Redis. The library is kept."""
+    from keyshelf.local.elasticsearch import PrivateElasticsearch
+    from keyshelf.local.redis import PrivateRedis
+    from keyshelf.settings import load_settings
+
+    settings = load_settings()
+    stopped = [each.name for each in (PrivateRedis(settings), PrivateElasticsearch(settings)) if each.stop()]
+    say(f"Stopped {' and '.join(stopped)}." if stopped else "No private service was running.")

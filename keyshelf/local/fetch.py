@@ -3,23 +3,15 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from hashlib import file_digest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from filelock import FileLock
-
-from keyshelf.errors import BadSetting, KeyshelfError, Unavailable
-
-
-def make_folder(folder: Path, mode: int = 0o755) -> None:
-    """Make the folder and its parents, whatever the umask. Those that exist are left as they are."""
-    try:
-        for missing in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
-            missing.mkdir(exist_ok=True)
-            missing.chmod(mode if missing == folder else 0o755)
-    except OSError as error:
-        raise BadSetting(f"can't make the folder {folder}: {error.strerror}") from None
+from keyshelf.errors import KeyshelfError, Unavailable
+from keyshelf.local.folders import locked
 
 
 def fetched(cache: Path, name: str, fill: Callable[[Path], None]) -> Path:
@@ -28,10 +20,7 @@ def fetched(cache: Path, name: str, fill: Callable[[Path], None]) -> Path:
     complete = folder / ".complete"  # a marker, not a rename, since conda prefixes can't be moved
     if complete.exists():
         return folder
-    make_folder(cache)
-    if not os.access(cache, os.W_OK):
-        raise BadSetting(f"can't write to {cache}: set KEYSHELF_CACHE to a folder of your own")
-    with FileLock(cache / f"{name}.lock"):
+    with locked(cache / f"{name}.lock"):
         if not complete.exists():
             print(f"Fetching {name} (needed once)...", file=sys.stderr)
             shutil.rmtree(folder, ignore_errors=True)
@@ -94,9 +83,32 @@ def hub_files(
     return fetched(cache, f"{repository.replace('/', '--')}-{revision[:8]}", fill)
 
 
-def check_digest(path: Path, expected: str) -> None:
-    from hashlib import file_digest
+def maven_zip(cache: Path, group: str, artifact: str, version: str, sha256: str) -> Path:
+    """A zip from Maven Central, unpacked."""
 
+    @contextmanager
+    def progress(name: str, size: int) -> Iterator[Callable[[int], None]]:
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+            yield partial(bar.advance, bar.add_task(name, total=size))
+
+    def fill(folder: Path) -> None:
+        from jgo.maven import MavenContext, PythonResolver
+
+        with TemporaryDirectory(dir=folder) as downloads:
+            maven = MavenContext(PythonResolver(progress_callback=progress), Path(downloads), timeout=120)
+            archive = maven.project(group, artifact).at_version(version).artifact(packaging="zip").resolve()
+            check_digest(archive, sha256)
+            shutil.unpack_archive(archive, folder)
+        for program in folder.glob("*/bin/*"):
+            program.chmod(0o755)  # unpacking drops the modes
+
+    return fetched(cache, f"{artifact}-{version}", fill)
+
+
+def check_digest(path: Path, expected: str) -> None:
     with path.open("rb") as file:
         if file_digest(file, "sha256").hexdigest() != expected:
             raise Unavailable(f"the download of {path.name} is damaged (wrong sha256): try again")

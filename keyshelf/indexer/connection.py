@@ -1,0 +1,86 @@
+"""Reaching Elasticsearch: the user's own, or the private node."""
+
+import logging
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import elasticsearch
+from elasticsearch import Elasticsearch
+from elasticsearch.serializer import NdjsonSerializer, OrjsonSerializer
+
+from keyshelf.errors import BadSetting, KeyshelfError, Unavailable
+from keyshelf.local.elasticsearch import PrivateElasticsearch
+from keyshelf.local.urls import ServiceUrl, parse_url
+from keyshelf.settings import Settings
+
+SETTING = "KEYSHELF_ELASTICSEARCH_URL"
+logging.getLogger("elastic_transport").setLevel(logging.ERROR)  # its retries come with tracebacks
+
+
+class BulkSerializer(NdjsonSerializer, OrjsonSerializer):
+    """The client's own writes bulk lines with the standard library, which is slow on vectors."""
+
+
+def elasticsearch_url(settings: Settings) -> ServiceUrl:
+    """Starts the private node if it is the one in use and is down."""
+    own = settings.elasticsearch_url
+    text = own.get_secret_value() if own else PrivateElasticsearch(settings).url()
+    url = parse_url(text, SETTING, {"https": 443, "http": 80})
+    if own and settings.elasticsearch_password and not url.password:
+        return replace(url, user=url.user or "elastic", password=settings.elasticsearch_password.get_secret_value())
+    return url
+
+
+def connect(settings: Settings) -> Elasticsearch:
+    url = elasticsearch_url(settings)
+    options: dict[str, Any] = {}
+    if url.password:
+        options["basic_auth"] = (url.user, url.password)
+    elif settings.elasticsearch_api_key:
+        options["api_key"] = settings.elasticsearch_api_key.get_secret_value()
+    if url.scheme == "https":
+        try:
+            options["ssl_context"] = ssl.create_default_context(cafile=settings.elasticsearch_ca)
+        except OSError:
+            raise BadSetting(f"KEYSHELF_ELASTICSEARCH_CA: no certificate at {settings.elasticsearch_ca}") from None
+        # Python 3.13 would refuse the CA that Elasticsearch generates, which lacks a key usage.
+        options["ssl_context"].verify_flags &= ~ssl.VERIFY_X509_STRICT
+    serializers = {each.mimetype: each for each in (OrjsonSerializer(), BulkSerializer())}
+    return Elasticsearch(str(url), request_timeout=60, connections_per_node=32, serializers=serializers, **options)
+
+
+@contextmanager
+def plain_errors(settings: Settings) -> Iterator[None]:
+    """Turns the client's errors into one line that holds no secret."""
+    try:
+        yield
+    except (elasticsearch.ApiError, elasticsearch.TransportError) as error:
+        name = f"Elasticsearch at {elasticsearch_url(settings)}" if settings.elasticsearch_url else "Elasticsearch"
+        raise _plain(error, name) from error
+
+
+def _plain(error: Exception, name: str) -> KeyshelfError:
+    match error:
+        case elasticsearch.SSLError():
+            return BadSetting(f"no trusted TLS connection to {name}: check {SETTING} and KEYSHELF_ELASTICSEARCH_CA")
+        case elasticsearch.ConnectionTimeout():
+            return Unavailable(f"{name} didn't answer in time")
+        case elasticsearch.ConnectionError():
+            return Unavailable(f"can't reach {name}")
+        case elasticsearch.AuthenticationException():
+            return BadSetting(f"{name} refused the password or API key")
+        case elasticsearch.AuthorizationException():
+            return BadSetting(f"{name} denied access: {_cause(error)}")
+        case elasticsearch.ApiError() if error.status_code == 429 or error.status_code >= 500:
+            return Unavailable(f"{name} is not ready ({error.status_code}): {_cause(error)}")
+        case elasticsearch.ApiError() if "x-elastic-product" in error.meta.headers:
+            return Unavailable(f"{name} refused a request ({error.status_code}): {_cause(error)}")
+    return BadSetting(f"what answers is not {name}: check {SETTING}")
+
+
+def _cause(error: elasticsearch.ApiError) -> str:
+    detail = error.body.get("error") if isinstance(error.body, dict) else None
+    return " ".join(str(detail.get("reason") if isinstance(detail, dict) else error.message).split())[:300]

@@ -1,0 +1,129 @@
+"""The indices behind a library's aliases. Keyshelf alters only those that it made."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from elasticsearch import BadRequestError, Elasticsearch
+
+from keyshelf.encoders import encoder_name, load_encoder
+from keyshelf.errors import BadSetting
+from keyshelf.indexer.mapping import FORMAT, index_body
+from keyshelf.settings import Settings
+
+
+@dataclass(frozen=True)
+class IndexInfo:
+    name: str  # the alias, a dot and a number that each reindex raises
+    encoder: str
+    format: int
+    audited: bool  # whether it has been compared with the ledger since it went live
+
+    @property
+    def writer(self) -> str:
+        """Writes go through this alias. They fail once it is gone, where a plain name would make an index."""
+        return f"{self.name}.writes"
+
+    @property
+    def number(self) -> int:
+        return int(self.name.rpartition(".")[2])
+
+
+def own_indices(client: Elasticsearch, name: str) -> dict[str, dict[str, Any]]:
+    """What Keyshelf noted in each index that this name covers. Refuses a stranger's index."""
+    found = client.indices.get(
+        index=name, ignore_unavailable=True, filter_path="*.mappings._meta,*.settings.index.uuid"
+    )
+    notes = {index: body.get("mappings", {}).get("_meta", {}).get("keyshelf") for index, body in found.items()}
+    if "*" not in name and None in notes.values():
+        raise BadSetting(f'Keyshelf didn\'t make the index "{name}": set KEYSHELF_INDEX to another name')
+    return {index: note for index, note in notes.items() if note}
+
+
+def create_index(client: Elasticsearch, name: str, body: dict[str, Any], aliases: list[str], **note: Any) -> None:
+    mappings = body["mappings"] | {"_meta": {"keyshelf": note}}
+    try:
+        client.indices.create(
+            index=name, settings=body["settings"], mappings=mappings, aliases={alias: {} for alias in aliases}
+        )
+    except BadRequestError as error:
+        if error.error != "resource_already_exists_exception":
+            raise
+        own_indices(client, name)  # another process was first, unless it is a stranger's
+        client.cluster.health(index=name, wait_for_status="yellow")
+
+
+def live_index(client: Elasticsearch, settings: Settings) -> IndexInfo | None:
+    """The index behind the alias, in whatever format up to ours."""
+    for name, note in own_indices(client, settings.index).items():
+        if note["format"] > FORMAT:
+            raise BadSetting(f"this library has format {note['format']}, from a newer Keyshelf: upgrade Keyshelf")
+        return _info(name, note)
+    return None
+
+
+def open_index(client: Elasticsearch, settings: Settings) -> IndexInfo | None:
+    """The live index, if these settings can search it and write to it."""
+    index = live_index(client, settings)
+    if index and index.format < FORMAT:
+        raise BadSetting(f"this library has the older format {index.format}: run `keyshelf reindex` to upgrade it")
+    if index and settings.encoder and encoder_name(settings.encoder) != index.encoder:
+        raise BadSetting(
+            f"this library was made with the encoder {index.encoder}, not {settings.encoder}: "
+            "unset KEYSHELF_ENCODER, or run `keyshelf reindex` with it set to switch"
+        )
+    return index
+
+
+def ensure_index(client: Elasticsearch, settings: Settings) -> IndexInfo:
+    if index := open_index(client, settings):
+        return index
+    add_index(client, settings, 1, settings.encoder, aliases=[settings.index])
+    if index := open_index(client, settings):
+        return index
+    raise BadSetting(f'the alias "{settings.index}" was removed: point it at {settings.index}.000001 again')
+
+
+def add_index(
+    client: Elasticsearch, settings: Settings, number: int, encoder: str | None, aliases: list[str]
+) -> IndexInfo:
+    model = load_encoder(encoder, settings.cache)
+    load_encoder.cache_clear()  # only its name and size were needed
+    index = IndexInfo(f"{settings.index}.{number:06}", model.name, FORMAT, audited=False)
+    create_index(client, index.name, index_body(model.dimensions), [*aliases, index.writer], **_note(index))
+    return index
+
+
+def numbered_indices(client: Elasticsearch, settings: Settings) -> list[IndexInfo]:
+    """The live index, and any that a reindex is building or has left behind."""
+    notes = own_indices(client, f"{settings.index}.*")
+    return [_info(name, note) for name, note in notes.items() if re.fullmatch(r"[^.]+\.\d+", name)]
+
+
+def swap_alias(client: Elasticsearch, settings: Settings, old: IndexInfo, new: IndexInfo) -> None:
+    client.indices.refresh(index=new.name)
+    client.indices.update_aliases(
+        actions=[
+            {"remove": {"index": old.name, "alias": settings.index, "must_exist": True}},
+            {"remove": {"index": old.name, "alias": old.writer, "must_exist": True}},
+            {"add": {"index": new.name, "alias": settings.index}},
+        ]
+    )
+
+
+def mark_audited(client: Elasticsearch, index: IndexInfo) -> None:
+    client.indices.put_mapping(index=index.name, meta={"keyshelf": _note(index) | {"audited": True}})
+
+
+def drop_index(client: Elasticsearch, index: IndexInfo) -> None:
+    """Delete it, with the list of jobs that built it."""
+    for name in (*own_indices(client, f"{index.name}.*"), index.name):
+        client.indices.delete(index=name, ignore_unavailable=True)
+
+
+def _info(name: str, note: dict[str, Any]) -> IndexInfo:
+    return IndexInfo(name, note["encoder"], note["format"], note["audited"])
+
+
+def _note(index: IndexInfo) -> dict[str, Any]:
+    return {"encoder": index.encoder, "format": index.format, "audited": index.audited}

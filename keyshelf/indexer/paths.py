@@ -1,0 +1,19 @@
+"""Paths as Elasticsearch stores them. JSON can't hold a name that isn't UTF-8, so its bytes are spelled out."""
+
+import os
+import re
+from pathlib import Path
+
+SPELLED_BYTE = re.compile(rb"\\x([89a-f][0-9a-f]|5c)")
+LOOKS_SPELLED = re.compile(rb"\\(?=x[0-9a-f]{2})")
+
+
+def stored_path(path: Path | str) -> str:
+    text = os.fspath(path)
+    if text.isascii() and "\\" not in text:
+        return text
+    return LOOKS_SPELLED.sub(rb"\\x5c", os.fsencode(text)).decode(errors="backslashreplace")
+
+
+def disk_path(stored: str) -> Path:
+    return Path(os.fsdecode(SPELLED_BYTE.sub(lambda match: bytes([int(match[1], 16)]), stored.encode())))
