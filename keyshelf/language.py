@@ -3,23 +3,13 @@
 from keyshelf.paper import Paper
 from keyshelf.text import WORD
 
-# Common in English, and in no other language.
-ENGLISH = {
-    "the",
-    "and",
-    "of",
-    "that",
-    "with",
-    "this",
-    "are",
-    "from",
-    "which",
-    "were",
-    "have",
-    "be",
-    "these",
-    "its",
-}
+# These come every 25 bytes of English prose. Some are words of other languages too.
+ENGLISH = frozenset(
+    WORD.findall(
+        "the and of that with this are from which were have be these its to is in for on by as at an we it or can has not"
+    )
+)
+ONLY_ENGLISH = {"the", "and", "with", "this", "that", "from"}
 SAMPLES, SAMPLE_LENGTH = 8, 400
 FEWEST_LETTERS = 60
 
@@ -34,16 +24,17 @@ def paper_language(paper: Paper) -> str | None:
 
 def detect_language(text: str) -> str | None:
     """An ISO 639-1 code, or None where the text is too short to tell."""
-    step = max(len(text) // SAMPLES, SAMPLE_LENGTH)
+    step = max(len(text) // ONLY_ENGLISH = {"the", "and", "with", "this", "that", "from"}
+SAMPLES, SAMPLE_LENGTH)
     sample = "".join(text[start : start + SAMPLE_LENGTH] for start in range(0, len(text), step)).lower()
-    words = WORD.findall(sample)
+    words = [word for word in WORD.findall(sample) if len(word) > 1]
+    prose = " ".join(words)
     # Most papers are plainly English, and are spared the loading of a model.
-    if sum(word in ENGLISH for word in words) > 0.05 * len(words):
+    if sum(word in ENGLISH for word in words) > len(prose.encode()) / 60 and not ONLY_ENGLISH.isdisjoint(words):
         return "en"
-    prose = " ".join(word for word in words if len(word) > 1)
     if len(prose.encode()) < FEWEST_LETTERS:
         return None
     import py3langid
 
     language: str = py3langid.classify(prose)[0]
-    return language
+    return language if len(language) == 2 else None  # dialects, and "not a language", have three letters
