@@ -1,20 +1,86 @@
-"""Text to vectors, behind one small protocol."""
+"""Text to vectors, behind one small protocol. An encoder's name is an alias, or KIND:SOURCE."""
 
+from __future__ import annotations
+
+import re
 from functools import lru_cache
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from keyshelf.encoders.protocol import Encoder
+from keyshelf.errors import BadSetting, KeyshelfError
+
+if TYPE_CHECKING:
+    from keyshelf.encoders.protocol import Encoder
+
+
+class Kind(NamedTuple):
+    adapter: str  # a class in this package, made with (name, source, cache)
+    library: str
+    extra: str
+
 
 DEFAULT_ENCODER = "minilm"
+ALIASES = {
+    DEFAULT_ENCODER: "onnx:Xenova/all-MiniLM-L6-v2",
+    "use": "tfhub:https://tfhub.dev/google/universal-sentence-encoder/4",
+    "use-large": "tfhub:https://tfhub.dev/google/universal-sentence-encoder-large/5",
+}
+KINDS = {
+    "onnx": Kind("onnx.OnnxEncoder", "onnxruntime", ""),
+    "tfhub": Kind("tfhub.HubEncoder", "tensorflow_hub", "use"),
+    "st": Kind("transformer.TransformerEncoder", "sentence_transformers", "sentence-transformers"),
+    "gensim": Kind("word_vectors.GensimEncoder", "gensim", "gensim"),
+}
+# What a folder holds tells its kind. The first match counts.
+FOLDER_SIGNS = {"saved_model.pb": "tfhub", "modules.json": "st", "**/*.onnx": "onnx", "config.json": "st"}
+HUB_MODEL = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+ONNX_PUBLISHERS = ("Xenova/", "onnx-community/")
 
 
 def encoder_name(name: str | None) -> str:
     """The one spelling of this encoder's name, as the index records it."""
-    return name or DEFAULT_ENCODER
+    name = name or DEFAULT_ENCODER
+    if name.lower() in ALIASES:
+        return name.lower()
+    kind, _, source = name.partition(":")
+    if kind not in KINDS or not source:
+        kind, source = _kind_of(name), name
+    if (path := Path(source).expanduser()).exists():
+        source = str(path.resolve())
+    full_name = f"{kind}:{source}"
+    return next((alias for alias, meaning in ALIASES.items() if meaning == full_name), full_name)
 
 
 @lru_cache(maxsize=2)  # two, for a reindex to another encoder
 def load_encoder(name: str | None, cache: Path) -> Encoder:
-    from keyshelf.encoders.onnx import MINILM, OnnxEncoder
+    name = encoder_name(name)
+    kind_name, _, source = ALIASES.get(name, name).partition(":")
+    kind = KINDS[kind_name]
+    if not find_spec(kind.library):
+        raise BadSetting(f"the encoder {name} needs an extra: pip install 'keyshelf[{kind.extra}]'")
+    if not (Path(source).exists() or HUB_MODEL.fullmatch(source) or "://" in source):
+        raise BadSetting(f"can't load the encoder {name}: no such file or folder")
+    module, adapter = kind.adapter.split(".")
+    try:
+        return getattr(import_module(f"{__name__}.{module}"), adapter)(name, source, cache)
+    except KeyshelfError:
+        raise
+    except Exception as error:  # each library has errors of its own
+        cause = str(error).strip().partition("\n")[0]
+        raise BadSetting(f"can't load the encoder {name}: {cause}") from error
 
-    return OnnxEncoder(encoder_name(name), MINILM, cache)
+
+def _kind_of(source: str) -> str:
+    path = Path(source).expanduser()
+    if path.exists():
+        return next((kind for sign, kind in FOLDER_SIGNS.items() if any(path.glob(sign))), "gensim")
+    if "://" in source:
+        return "tfhub"
+    if HUB_MODEL.fullmatch(source):
+        return "onnx" if source.startswith(ONNX_PUBLISHERS) else "st"
+    raise BadSetting(
+        f"there is no encoder {source!r}: give {', '.join(ALIASES)}, "
+        "a model on Hugging Face (OWNER/NAME), or a model's folder or file"
+    )

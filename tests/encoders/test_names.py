@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from keyshelf import encoders
+from keyshelf.encoders import encoder_name, load_encoder
+from keyshelf.encoders.protocol import pooled
+from keyshelf.errors import BadSetting
+
+
+@pytest.mark.parametrize(
+    ("given", "name"),
+    [
+        (None, "minilm"),
+        ("MiniLM", "minilm"),
+        ("Xenova/all-MiniLM-L6-v2", "minilm"),
+        ("onnx:Xenova/all-MiniLM-L6-v2", "minilm"),
+        ("use-large", "use-large"),
+        ("sentence-transformers/LaBSE", "st:sentence-transformers/LaBSE"),
+    ],
+)
+def test_an_encoder_has_one_name(given, name):
+    assert encoder_name(given) == encoder_name(name) == name
+
+
+@pytest.mark.parametrize(
+    ("file", "kind"),
+    [("saved_model.pb", "tfhub"), ("modules.json", "st"), ("model.onnx", "onnx"), ("a.kv", "gensim")],
+)
+def test_a_folder_is_known_by_its_files_and_named_in_full(tmp_path, monkeypatch, file, kind):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / file).touch()
+    monkeypatch.chdir(tmp_path)
+    assert encoder_name("mine") == f"{kind}:{tmp_path / 'mine'}"
+
+
+def test_an_unknown_name_lists_the_choices():
+    with pytest.raises(BadSetting, match="minilm, use, use-large"):
+        encoder_name("nonsense")
+
+
+def test_a_missing_extra_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setattr(encoders, "find_spec", lambda library: None)
+    with pytest.raises(BadSetting, match=r"keyshelf\[use\]"):
+        load_encoder("use", tmp_path)
+
+
+def test_a_broken_model_is_a_plain_error(tmp_path):
+    for name in ("model.onnx", "tokenizer.json"):
+        (tmp_path / name).write_text("not a model")
+    with pytest.raises(BadSetting, match="can't load the encoder"):
+        load_encoder(str(tmp_path), tmp_path)
+
+
+def test_a_long_text_is_the_mean_of_its_windows():
+    def encode(texts):
+        return np.array([[text[0] == "a", text[0] == "b"] for text in texts], np.float32)
+
+    vectors = pooled(["a a a a b b b", ""], encode, window=4, dimensions=2)
+    assert vectors == pytest.approx(np.array([[0.8, 0.6], [0, 0]]))
