@@ -64,7 +64,8 @@ class Settings(BaseSettings):
     include: Words = []
     exclude: Words = []
     text_files: bool = False
-    scan_seconds: float = Field(60, gt=0)
+    scan_seconds: float = Field(30, gt=0)
+    outage_seconds: float = Field(300, gt=0)
     stall_seconds: float = Field(300, gt=0)
     worker_memory_mb: int = Field(4096, ge=256)
 

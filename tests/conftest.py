@@ -12,7 +12,9 @@ from keyshelf.local.redis import PrivateRedis
 from keyshelf.settings import Settings
 from tests.running import private_home, run_keyshelf, settings_from
 
-hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None
+)
 hypothesis_settings.load_profile("seeded")
 
 # The tests never touch the user's own library or services.
@@ -51,11 +53,14 @@ def service_urls():
 @pytest.fixture(scope="session")
 def new_library_env(service_urls, tmp_path_factory):
     """Makes the environment of a new, empty library. For fixtures that outlive one test."""
-    return lambda: service_urls | {
-        "KEYSHELF_INDEX": f"test-{uuid4().hex[:8]}",
-        "KEYSHELF_HOME": str(tmp_path_factory.mktemp("home")),
-        "KEYSHELF_WORKERS": "1",
-    }
+    return lambda: (
+        service_urls
+        | {
+            "KEYSHELF_INDEX": f"test-{uuid4().hex[:8]}",
+            "KEYSHELF_HOME": str(tmp_path_factory.mktemp("home")),
+            "KEYSHELF_WORKERS": "1",
+        }
+    )
 
 
 @pytest.fixture

@@ -15,7 +15,9 @@ from keyshelf.settings import Settings
 
 KEYSHELF = [sys.executable, "-m", "keyshelf"]
 PROJECT = Path(__file__).parent.parent
-VERSION = os.environ.get("KEYSHELF_TEST_ELASTICSEARCH_VERSION", Settings.model_fields["elasticsearch_version"].default)
+VERSION = os.environ.get(
+    "KEYSHELF_TEST_ELASTICSEARCH_VERSION", Settings.model_fields["elasticsearch_version"].default
+)
 
 
 def settings_from(env):
@@ -24,7 +26,9 @@ def settings_from(env):
 
 def run_keyshelf(env, *args, timeout=600, **more_env):
     command = [*KEYSHELF, *map(str, args)]
-    return subprocess.run(command, env=os.environ | env | more_env, capture_output=True, text=True, timeout=timeout)
+    return subprocess.run(
+        command, env=os.environ | env | more_env, capture_output=True, text=True, timeout=timeout
+    )
 
 
 @contextmanager

@@ -1,3 +1,174 @@
+"""Commands that fill the library: serve and its parts, ingest, retry, forget and reindex."""
+
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
+from keyshelf.cli.output import AsJson, say, show, show_json
+
+if TYPE_CHECKING:
+    from keyshelf.settings import Settings
+    from keyshelf.worker.ingest import Summary
+
 commands = typer.Typer()
+
+Folders = Annotated[list[Path], typer.Argument(metavar="FOLDER...", readable=False)]
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", readable=False)]
+Include = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Take only files that match.")]
+Exclude = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Leave out what matches.")]
+
+
+@commands.command()
+def serve(
+    folders: Folders,
+    host: Annotated[str | None, typer.Option(help="Where the page listens.  [default: 127.0.0.1]")] = None,
+    port: Annotated[int | None, typer.Option(help="Its port.  [default: 8765]")] = None,
+    include: Include = None,
+    exclude: Exclude = None,
+) -> None:
+    """Watch folders, index their papers and serve the web page, until Ctrl-C."""
+    from keyshelf.web.server import WebServer
+    from keyshelf.worker.service import follow
+
+    with (
+        suppress(KeyboardInterrupt),
+        _running(host=host, port=port, include=include, exclude=exclude) as settings,
+        ExitStack() as stack,
+    ):
+
+        def open_page() -> None:
+            page = WebServer(settings)
+            address = page.start()
+            stack.callback(page.stop)
+            say(f"Keyshelf is at {address}  (Ctrl-C stops it)")
+
+        follow(settings, folders, _log, workers=True, on_ready=open_page)
+
+
+@commands.command()
+def ingest(paths: Paths, include: Include = None, exclude: Exclude = None, as_json: AsJson = False) -> None:
+    """Index these files and folders, and wait until they are searchable."""
+    from keyshelf.worker.ingest import ingest
+
+    with _running(include=include, exclude=exclude) as settings, _progress_bar() as on_progress:
+        summary = ingest(settings, paths, say, on_progress)
+    _report(summary, as_json)
+
+
+@commands.command()
+def retry(
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", readable=False)] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Try failed files again: all of them, or those under these paths."""
+    from keyshelf.worker.ingest import retry
+
+    with _running() as settings, _progress_bar() as on_progress:
+        summary = retry(settings, paths or [], say, on_progress)
+    _report(summary, as_json)
+
+
+@commands.command()
+def forget(paths: Paths) -> None:
+    """Drop these files and folders from the library. The files are not touched."""
+    from keyshelf.worker.ingest import forget
+
+    with _running() as settings, _progress_bar() as on_progress:
+        dropped = forget(settings, paths, say, on_progress)
+    show(f"{dropped:,} files dropped from the library")
+
+
+@commands.command()
+def reindex(
+    reread: Annotated[bool, typer.Option("--reread", help="Read the files again, too.")] = False,
+    encoder: Annotated[str | None, typer.Option(help="Switch the library to this encoder.")] = None,
+) -> None:
+    """Rebuild the library with the present method, model and encoder. Search goes on meanwhile."""
+    from keyshelf.worker.reindex import reindex
+
+    with _running(encoder=encoder) as settings, _progress_bar() as on_progress:
+        papers = reindex(settings, reread, say, on_progress)
+    show(f"{papers:,} papers rebuilt")
+
+
+@commands.command()
+def watch(folders: Folders, include: Include = None, exclude: Exclude = None) -> None:
+    """Only watch folders, for workers that run elsewhere."""
+    from keyshelf.worker.service import follow
+
+    with suppress(KeyboardInterrupt), _running(include=include, exclude=exclude) as settings:
+        follow(settings, folders, _log, workers=False, on_ready=lambda: say("Watching. Ctrl-C stops."))
+
+
+@commands.command()
+def worker(
+    for_reindex: Annotated[bool, typer.Option("--reindex", help="Help a running reindex instead.")] = False,
+) -> None:
+    """Only run workers, for a watcher that runs elsewhere."""
+    from keyshelf.worker.service import work
+
+    with suppress(KeyboardInterrupt), _running() as settings:
+        work(settings, _log, for_reindex=for_reindex)
+
+
+@contextmanager
+def _running(**options: Any) -> Iterator["Settings"]:
+    from keyshelf.indexer.connection import plain_errors
+    from keyshelf.settings import load_settings
+
+    # A service manager's stop ends things as Ctrl-C does.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    settings = load_settings(**options)
+    with plain_errors(settings):
+        yield settings
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, once there is work; in a log, a line every ten seconds."""
+    with ExitStack() as stack:
+        bar, logged = None, time.monotonic()
+
+        def update(done: int, pending: int) -> None:
+            nonlocal bar, logged
+            if sys.stderr.isatty():
+                bar = bar or stack.enter_context(_rich_bar())
+                bar.update(bar.task_ids[0], completed=done, total=done + pending)
+            elif time.monotonic() > logged + 10:
+                logged = time.monotonic()
+                say(f"{done:,} of {done + pending:,} done")
+
+        yield update
+
+
+def _rich_bar() -> Any:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = [*Progress.get_default_columns(), MofNCompleteColumn()]
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4)
+    bar.add_task("Indexing", total=None)
+    return bar
+
+
+def _log(line: str) -> None:
+    say(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {line}")
+
+
+def _report(summary: "Summary", as_json: bool) -> None:
+    if as_json:
+        show_json(vars(summary))
+    else:
+        for failure in summary.failed:
+            say(f"failed  {failure['path']}: {failure['reason']}")
+        removed = f", {summary.removed:,} removed" if summary.removed else ""
+        counts = f"{summary.added:,} added, {summary.unchanged:,} unchanged{removed}"
+        show(f"{counts}, {len(summary.failed):,} failed")
+    raise typer.Exit(1 if summary.failed else 0)

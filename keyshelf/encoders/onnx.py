@@ -14,7 +14,9 @@ from keyshelf.local.fetch import hub_files
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 MINILM_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-MINILM_SHA256 = {"onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"}
+MINILM_SHA256 = {
+    "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
+}
 HUB_FILES = ["tokenizer.json", "onnx/model_quantized.onnx"]
 MODEL_FILES = ["onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"]
 WINDOW_TOKENS = 384

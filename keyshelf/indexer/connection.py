@@ -30,7 +30,9 @@ def elasticsearch_url(settings: Settings) -> ServiceUrl:
     text = own.get_secret_value() if own else PrivateElasticsearch(settings).url()
     url = parse_url(text, SETTING, {"https": 443, "http": 80})
     if own and settings.elasticsearch_password and not url.password:
-        return replace(url, user=url.user or "elastic", password=settings.elasticsearch_password.get_secret_value())
+        return replace(
+            url, user=url.user or "elastic", password=settings.elasticsearch_password.get_secret_value()
+        )
     return url
 
 
@@ -45,11 +47,15 @@ def connect(settings: Settings) -> Elasticsearch:
         try:
             options["ssl_context"] = ssl.create_default_context(cafile=settings.elasticsearch_ca)
         except OSError:
-            raise BadSetting(f"KEYSHELF_ELASTICSEARCH_CA: no certificate at {settings.elasticsearch_ca}") from None
+            raise BadSetting(
+                f"KEYSHELF_ELASTICSEARCH_CA: no certificate at {settings.elasticsearch_ca}"
+            ) from None
         # Python 3.13 would refuse the CA that Elasticsearch generates, which lacks a key usage.
         options["ssl_context"].verify_flags &= ~ssl.VERIFY_X509_STRICT
     serializers = {each.mimetype: each for each in (OrjsonSerializer(), BulkSerializer())}
-    return Elasticsearch(str(url), request_timeout=60, connections_per_node=32, serializers=serializers, **options)
+    return Elasticsearch(
+        str(url), request_timeout=60, connections_per_node=32, serializers=serializers, **options
+    )
 
 
 @contextmanager
@@ -58,14 +64,20 @@ def plain_errors(settings: Settings) -> Iterator[None]:
     try:
         yield
     except (elasticsearch.ApiError, elasticsearch.TransportError) as error:
-        name = f"Elasticsearch at {elasticsearch_url(settings)}" if settings.elasticsearch_url else "Elasticsearch"
+        name = (
+            f"Elasticsearch at {elasticsearch_url(settings)}"
+            if settings.elasticsearch_url
+            else "Elasticsearch"
+        )
         raise _plain(error, name) from error
 
 
 def _plain(error: Exception, name: str) -> KeyshelfError:
     match error:
         case elasticsearch.SSLError():
-            return BadSetting(f"no trusted TLS connection to {name}: check {SETTING} and KEYSHELF_ELASTICSEARCH_CA")
+            return BadSetting(
+                f"no trusted TLS connection to {name}: check {SETTING} and KEYSHELF_ELASTICSEARCH_CA"
+            )
         case elasticsearch.ConnectionTimeout():
             return Unavailable(f"{name} didn't answer in time")
         case elasticsearch.ConnectionError():

@@ -34,13 +34,17 @@ def own_indices(client: Elasticsearch, name: str) -> dict[str, dict[str, Any]]:
     found = client.indices.get(
         index=name, ignore_unavailable=True, filter_path="*.mappings._meta,*.settings.index.uuid"
     )
-    notes = {index: body.get("mappings", {}).get("_meta", {}).get("keyshelf") for index, body in found.items()}
+    notes = {
+        index: body.get("mappings", {}).get("_meta", {}).get("keyshelf") for index, body in found.items()
+    }
     if "*" not in name and None in notes.values():
         raise BadSetting(f'Keyshelf didn\'t make the index "{name}": set KEYSHELF_INDEX to another name')
     return {index: note for index, note in notes.items() if note}
 
 
-def create_index(client: Elasticsearch, name: str, body: dict[str, Any], aliases: list[str], **note: Any) -> None:
+def create_index(
+    client: Elasticsearch, name: str, body: dict[str, Any], aliases: list[str], **note: Any
+) -> None:
     mappings = body["mappings"] | {"_meta": {"keyshelf": note}}
     try:
         client.indices.create(
@@ -57,7 +61,9 @@ def live_index(client: Elasticsearch, settings: Settings) -> IndexInfo | None:
     """The index behind the alias, in whatever format up to ours."""
     for name, note in own_indices(client, settings.index).items():
         if note["format"] > FORMAT:
-            raise BadSetting(f"this library has format {note['format']}, from a newer Keyshelf: upgrade Keyshelf")
+            raise BadSetting(
+                f"this library has format {note['format']}, from a newer Keyshelf: upgrade Keyshelf"
+            )
         return _info(name, note)
     return None
 
@@ -66,7 +72,9 @@ def open_index(client: Elasticsearch, settings: Settings) -> IndexInfo | None:
     """The live index, if these settings can search it and write to it."""
     index = live_index(client, settings)
     if index and index.format < FORMAT:
-        raise BadSetting(f"this library has the older format {index.format}: run `keyshelf reindex` to upgrade it")
+        raise BadSetting(
+            f"this library has the older format {index.format}: run `keyshelf reindex` to upgrade it"
+        )
     if index and settings.encoder and encoder_name(settings.encoder) != index.encoder:
         raise BadSetting(
             f"this library was made with the encoder {index.encoder}, not {settings.encoder}: "

@@ -1,4 +1,4 @@
-"""Paths as Elasticsearch stores them. JSON can't hold a name that isn't UTF-8, so its bytes are spelled out."""
+"""Paths as Elasticsearch stores them. Bytes that aren't UTF-8 are spelled out, since JSON can't hold them."""
 
 import os
 import re

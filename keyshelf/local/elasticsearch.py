@@ -26,6 +26,8 @@ SHA256 = {
 }
 JDK_VERSION = "25.0.2"
 USER = "keyshelf"
+# The minimal server lacks an analyzer that this index needs, and would keep trying to make it.
+NO_SECURITY_INDEX = "-Des.queryable_built_in_roles_enabled=false"
 LOGGING = """\
 appender.console.type = Console
 appender.console.name = console
@@ -51,7 +53,9 @@ class PrivateElasticsearch(Daemon):
         for setting, folder in (("KEYSHELF_HOME", self.settings.home), ("KEYSHELF_CACHE", cache)):
             make_folder(folder)
             _check_reachable(setting, folder, account)
-        server = maven_zip(cache, GROUP, "elasticsearch", version, SHA256[version]) / f"elasticsearch-{version}"
+        server = (
+            maven_zip(cache, GROUP, "elasticsearch", version, SHA256[version]) / f"elasticsearch-{version}"
+        )
         java = conda_prefix(cache, "openjdk", JDK_VERSION) / "lib/jvm"
         self._configure(server, address)
         if account:
@@ -62,7 +66,7 @@ class PrivateElasticsearch(Daemon):
             ES_JAVA_HOME=str(java),
             ES_PATH_CONF=str(self.folder / "config"),
             ES_TMPDIR=str(self.folder / "tmp"),
-            ES_JAVA_OPTS=f"-Xms{heap} -Xmx{heap} -Dservice={self.marker}",
+            ES_JAVA_OPTS=f"-Xms{heap} -Xmx{heap} {NO_SECURITY_INDEX} -Dservice={self.marker}",
             CLI_JAVA_OPTS=f"-XX:TieredStopAtLevel=1 -Dservice={self.marker}",
         )
         print("Starting Elasticsearch...", file=sys.stderr)

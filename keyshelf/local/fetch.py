@@ -31,7 +31,7 @@ def fetched(cache: Path, name: str, fill: Callable[[Path], None]) -> Path:
                 complete.touch()
             except KeyshelfError:
                 raise
-            except Exception as error:  # each registry's client has errors of its own
+            except Exception as error:  # each client has errors of its own
                 cause = str(error).strip().partition("\n")[0]
                 raise Unavailable(f"can't fetch {name}: {cause}") from error
             finally:
@@ -40,7 +40,7 @@ def fetched(cache: Path, name: str, fill: Callable[[Path], None]) -> Path:
 
 
 def conda_prefix(cache: Path, package: str, version: str, *, data_only: bool = False) -> Path:
-    """A conda-forge package, with what it needs unless it is `data_only`. Rattler checks each file's sha256."""
+    """A conda-forge package, with what it needs unless it is `data_only`. Rattler checks each sha256."""
 
     async def install(folder: Path, downloads: Path) -> None:
         import rattler

@@ -27,7 +27,9 @@ def locked(path: Path) -> "BaseFileLock":
 
     make_folder(path.parent)
     if not os.access(path.parent, os.W_OK):
-        raise BadSetting(f"can't write to {path.parent}: set KEYSHELF_HOME and KEYSHELF_CACHE to your own folders")
+        raise BadSetting(
+            f"can't write to {path.parent}: set KEYSHELF_HOME and KEYSHELF_CACHE to your own folders"
+        )
     return FileLock(path, thread_local=False)
 
 

@@ -1,0 +1,99 @@
+"""Reading and writing many documents at a time."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from elasticsearch import ApiError, Elasticsearch
+
+from keyshelf.errors import Unavailable
+
+Json = dict[str, Any]
+BUSY_WAITS = (0.2, 0.5, 1, 2, 4, 8)
+
+
+@dataclass(frozen=True)
+class Write:
+    action: str  # "create", "index", "update" or "delete"
+    id: str
+    body: Json | None = None
+    seen: Json | None = None  # the hit that this write rests on: it is void if the document has changed since
+
+    def lines(self) -> list[Json]:
+        head: Json = {"_id": self.id}
+        if self.seen:
+            head |= {"if_seq_no": self.seen["_seq_no"], "if_primary_term": self.seen["_primary_term"]}
+        if self.body is None:
+            return [{self.action: head}]
+        return [{self.action: head}, {"doc": self.body} if self.action == "update" else self.body]
+
+
+def write_all(client: Elasticsearch, alias: str, writes: list[Write]) -> dict[str, Json]:
+    """Each write's result, by id: done, `lost_race` or `refusal`. Waits out a busy cluster."""
+    results: dict[str, Json] = {}
+    for wait in (0, *BUSY_WAITS):
+        if not writes:
+            break
+        time.sleep(wait)
+        results |= _send(client, alias, writes)
+        writes = [write for write in writes if results[write.id]["status"] == 429]
+    for result in results.values():
+        if "error" in result and not lost_race(result) and not refusal(result):
+            raise Unavailable(
+                f"Elasticsearch takes no writes ({result['status']}): {result['error']['reason']}"
+            )
+    return results
+
+
+def lost_race(result: Json) -> bool:
+    return result["status"] == 409 or result.get("error", {}).get("type") == "document_missing_exception"
+
+
+def refusal(result: Json) -> str | None:
+    """Why this document will never be taken."""
+    return result["error"]["reason"] if result["status"] in (400, 413) else None
+
+
+def _send(client: Elasticsearch, alias: str, writes: list[Write]) -> dict[str, Json]:
+    lines = [line for write in writes for line in write.lines()]
+    try:
+        reply = client.bulk(index=alias, operations=lines, require_alias=True)
+    except ApiError as error:
+        if error.status_code not in (413, 429):
+            raise
+        reason = "it is too large" if error.status_code == 413 else "too many requests"
+        return {write.id: {"status": error.status_code, "error": {"reason": reason}} for write in writes}
+    return {result["_id"]: result for item in reply["items"] for result in item.values()}
+
+
+def get_all(client: Elasticsearch, index: str, ids: list[str], **options: Any) -> dict[str, Json]:
+    """Those that exist, as they are now: no refresh is needed."""
+    hits = client.mget(index=index, ids=ids, **options)["docs"] if ids else []
+    for hit in hits:
+        if "error" in hit:  # must never pass for "not there"
+            raise Unavailable(f"Elasticsearch can't read {index}: {hit['error']['reason']}")
+    return {hit["_id"]: hit for hit in hits if hit["found"]}
+
+
+def pages(
+    client: Elasticsearch, index: str, sort: list[str], size: int, **request: Any
+) -> Iterator[list[Json]]:
+    """All hits, in order. Those that tie on `sort` may be passed over."""
+    after = None
+    while True:
+        reply = client.search(
+            index=index,
+            sort=sort,
+            size=size,
+            search_after=after,
+            track_total_hits=False,
+            allow_partial_search_results=False,
+            **request,
+        )
+        hits = reply["hits"]["hits"]
+        if hits:
+            yield hits
+        if len(hits) < size:
+            return
+        after = hits[-1]["sort"]

@@ -1,0 +1,47 @@
+"""A reindex's task: make some papers anew, in the index that is being built."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from keyshelf.errors import BadFile
+from keyshelf.indexer.bulk import Json
+from keyshelf.indexer.entry import Entry
+from keyshelf.indexer.indices import IndexInfo
+from keyshelf.indexer.paths import disk_path
+from keyshelf.indexer.writes import sync_papers
+from keyshelf.worker.build import Builder, descriptions
+from keyshelf.worker.lease import MOST_STRIKES, Lease
+from keyshelf.worker.walk import file_signature
+
+
+def rebuild_papers(target: IndexInfo, reread: bool, lease: Lease, builder: Builder) -> Iterator[str]:
+    """Each leased entry is named after a paper."""
+    jobs = {job.id: job for job in lease.entries}
+    holders = {paper: able[0] for paper, able in sync_papers(builder.ledger, target, jobs).wanted.items()}
+    described = descriptions(builder.ledger, list(holders.values()))
+    stored, lines = builder.materials(list(holders.values()))
+    documents: dict[str, Json] = {}
+    failures: dict[str, str] = {}
+    for paper, holder in holders.items():
+        job, source = jobs[paper], stored.get(paper)
+        if not source or source["source_key"] != holder.source_key:
+            continue  # it is still on its way into the live index
+        description, line = described.get(holder.path, {}), lines.get(holder.id, "")
+        if reread and not job.strikes:
+            with suppress(BadFile, OSError):  # a file that is away, or has changed, keeps its stored text
+                document = builder.document(holder, description, source, line, reread=True)
+                documents |= {paper: document} if _is_unchanged(holder) else {}
+        try:
+            if job.strikes >= MOST_STRIKES:
+                raise BadFile(f"given up: {job.reason}")
+            documents[paper] = documents.get(paper) or builder.document(holder, description, source, line)
+        except BadFile as error:
+            failures[paper] = str(error)
+    failures |= sync_papers(builder.ledger, target, documents, documents).refused
+    for job in lease.finish(failures, set(documents)):
+        yield f"{'failed' if job.id in failures else 'rebuilt':10} {job.path}"
+
+
+def _is_unchanged(holder: Entry) -> bool:
+    sidecar = holder.sidecar and disk_path(holder.sidecar)
+    return holder.kind == "record" or file_signature(disk_path(holder.path), sidecar)[0] == holder.signature
