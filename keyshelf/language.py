@@ -24,13 +24,14 @@ def paper_language(paper: Paper) -> str | None:
 
 def detect_language(text: str) -> str | None:
     """An ISO 639-1 code, or None where the text is too short to tell."""
-    step = max(len(text) // ONLY_ENGLISH = {"the", "and", "with", "this", "that", "from"}
-SAMPLES, SAMPLE_LENGTH)
+    step = max(len(text) // SAMPLES, SAMPLE_LENGTH)
     sample = "".join(text[start : start + SAMPLE_LENGTH] for start in range(0, len(text), step)).lower()
     words = [word for word in WORD.findall(sample) if len(word) > 1]
     prose = " ".join(words)
     # Most papers are plainly English, and are spared the loading of a model.
-    if sum(word in ENGLISH for word in words) > len(prose.encode()) / 60 and not ONLY_ENGLISH.isdisjoint(words):
+    if sum(word in ENGLISH for word in words) > len(prose.encode()) / 60 and not ONLY_ENGLISH.isdisjoint(
+        words
+    ):
         return "en"
     if len(prose.encode()) < FEWEST_LETTERS:
         return None

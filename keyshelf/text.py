@@ -59,6 +59,11 @@ def clean_line(text: str) -> str:
     return clean(text).replace("\n", " ")
 
 
+def letters_of(text: str) -> str:
+    """For comparing texts whatever their case, spacing and punctuation."""
+    return "".join(WORD.findall(clean(text).lower()))
+
+
 def _is_plain_ascii(text: str) -> bool:
     return (
         text.isascii() and "`" not in text and len(text.encode().translate(None, ASCII_CONTROLS)) == len(text)

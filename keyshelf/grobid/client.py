@@ -5,21 +5,19 @@ import random
 import re
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 from functools import cache
 from pathlib import Path
-from threading import Thread
 from typing import Any
 
 import requests
 
 from keyshelf.errors import BadFile, BadSetting, Unavailable
 from keyshelf.grobid.tei import may_be_tei, parse_tei
+from keyshelf.heartbeat import with_heartbeat
 from keyshelf.paper import Paper
 
 PAUSES = (1.0, 5.0, 7.0)  # seconds between tries, before the caller is told that GROBID is away
 CONNECT_SECONDS, REPLY_SECONDS = 10, 600
-HEARTBEAT_SECONDS = 1.0
 
 # Consolidation would send titles to CrossRef, and servers differ in their default.
 FORM = {
@@ -48,7 +46,7 @@ def read_with_grobid(path: Path, url: str, on_progress: Callable[[], None]) -> P
     pauses, faltered = list(PAUSES), False
     while True:
         try:
-            return _with_heartbeat(lambda: _ask(client, pdf), on_progress)
+            return with_heartbeat(lambda: _ask(client, pdf), on_progress)
         except Faltered:
             if faltered:
                 raise
@@ -56,7 +54,7 @@ def read_with_grobid(path: Path, url: str, on_progress: Callable[[], None]) -> P
         except Unavailable:
             if not pauses:
                 raise
-            _with_heartbeat(lambda: time.sleep(pauses.pop(0) * random.uniform(1, 1.4)), on_progress)
+            with_heartbeat(lambda: time.sleep(pauses.pop(0) * random.uniform(1, 1.4)), on_progress)
 
 
 @cache
@@ -112,19 +110,3 @@ def _is_alive(client: Any) -> bool:
         return requests.get(client.get_server_url("isalive"), timeout=CONNECT_SECONDS).text.strip() == "true"
     except requests.RequestException:
         return False
-
-
-def _with_heartbeat(job: Callable[[], Any], on_progress: Callable[[], None]) -> Any:
-    result: Future[Any] = Future()
-
-    def run() -> None:
-        try:
-            result.set_result(job())
-        except Exception as error:
-            result.set_exception(error)
-
-    Thread(target=run, daemon=True).start()  # unlike a pool's thread, it doesn't hold up Ctrl-C
-    on_progress()
-    while wait([result], HEARTBEAT_SECONDS).not_done:
-        on_progress()
-    return result.result()

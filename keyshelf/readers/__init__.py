@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -126,4 +127,27 @@ def _checked_kind(path: Path, settings: Settings) -> Kind:
 def _read_pdf(path: Path, settings: Settings, on_progress: Callable[[], None]) -> Paper:
     from keyshelf.readers.pdf import read_pdf
 
-    return read_pdf(path, settings, on_progress)
+    paper = (
+        _ask_grobid(path, settings.grobid_url, settings.max_pages, on_progress)
+        if settings.grobid_url
+        else None
+    )
+    return paper or read_pdf(path, settings, on_progress)
+
+
+def _ask_grobid(path: Path, url: str, max_pages: int, on_progress: Callable[[], None]) -> Paper | None:
+    from keyshelf.grobid.client import Refused, read_with_grobid
+    from keyshelf.readers.pdf.file import check_page_limit
+    from keyshelf.readers.pdf.ocr import is_gibberish
+
+    check_page_limit(path, max_pages)
+    try:
+        paper = read_with_grobid(path, url, on_progress)
+        if is_gibberish(" ".join([paper.abstract, *(section.text for section in paper.sections)])):
+            raise Refused("its text is gibberish")
+    except Refused as cause:
+        logging.getLogger(__name__).warning(
+            "GROBID can't read %r (%s): the built-in reader is used", str(path), cause
+        )
+        return None
+    return paper

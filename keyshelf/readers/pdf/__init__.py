@@ -1,22 +1,58 @@
-"""The built-in PDF reader."""
+"""The built-in PDF reader: spans, lines, furniture, blocks, header, headings, sections."""
 
 from collections.abc import Callable
 from pathlib import Path
 
-import pypdfium2
-
 from keyshelf.errors import BadFile
+from keyshelf.headings import role_of
 from keyshelf.paper import Paper
-from keyshelf.readers.plain import paper_from_text
+from keyshelf.parts import arrange
+from keyshelf.readers.pdf.asides import Columns
+from keyshelf.readers.pdf.blocks import build_blocks
+from keyshelf.readers.pdf.file import load_contents
+from keyshelf.readers.pdf.furniture import remove_furniture
+from keyshelf.readers.pdf.header import read_header
+from keyshelf.readers.pdf.layout import Page, Style, main_style
+from keyshelf.readers.pdf.outline import find_headings, split_headings
+from keyshelf.readers.pdf.sections import gather, supplement
 from keyshelf.settings import Settings
+from keyshelf.text import LineJoiner
 
 
 def read_pdf(path: Path, settings: Settings, on_progress: Callable[[], None]) -> Paper:
-    try:
-        with pypdfium2.PdfDocument(path) as document:
-            text = "\n".join(page.get_textpage().get_text_range() for page in document)
-    except pypdfium2.PdfiumError as error:
-        raise BadFile(str(error)) from None
-    paper = paper_from_text(text)
-    paper.reader = "pdf"
+    contents = load_contents(path, settings, on_progress)
+    body_style = _body_style(contents.pages)
+    remove_furniture(contents.pages, body_style)
+    joiner = LineJoiner("\n".join(line.text for page in contents.pages for line in page.lines))
+    blocks = build_blocks(contents.pages, body_style, joiner)
+    if not blocks:
+        raise BadFile("no text")
+    on_progress()
+
+    paper = Paper(reader="pdf")
+    front_matter, blocks = read_header(paper, blocks, contents, body_style, joiner)
+    blocks = split_headings(blocks, joiner)
+    columns = Columns(blocks, body_style)
+    body = gather(blocks, find_headings(blocks, columns, contents.outline), columns, joiner)
+    arrange(paper, body.sections, body.depths)
+    paper.supplements += supplement("Captions", body.captions)
+    paper.supplements += supplement("Notes and tables", front_matter + body.notes)
     return paper
+
+
+def _body_style(pages: list[Page]) -> Style:
+    """The style of most of the prose before the references, which may be longer than the paper."""
+    lines = [line for page in pages for line in page.lines]
+    end = next(
+        (
+            at
+            for at, line in enumerate(lines)
+            if at > 60
+            and len(line.text) < 16
+            and line.text[-1] in "sSyY"
+            and role_of(line.text) == "references"
+        ),
+        None,
+    )
+    prose = [line for line in lines[:end] if len(line.text) > 30]
+    return main_style(prose if len(prose) > 100 else [line for line in lines if len(line.text) > 30] or lines)

@@ -1,0 +1,98 @@
+"""Tells running text from captions, footnotes, tables and formulas."""
+
+import re
+from collections import defaultdict
+
+from keyshelf.readers.pdf.layout import Block, Style, overlap
+from keyshelf.text import CJK
+
+CAPTION = re.compile(
+    r"(?i:(supplementary |extended data )?(f ?i ?g(\.| ?u ?r ?[ea])?|t ?a ?b ?(l ?e|leau|elle|la|ela|\.)|algorithm|listing"
+    r"|scheme|chart|box|exhibit|abb\.|abbildung|[图表])) ?"
+    r"([A-Z]?\.?\d+([.-]\d+)?|[IVX]+\b)(?P<stop> ?[:|—–]|\.(?!\d)|$)?(?P<rest>.*)"
+)
+LETTERS = re.compile(f"[^\\W\\d_]{{2,}}|[{CJK}]")
+SMALL_PRINT = re.compile(
+    r"(?i)©|copyright ©|permission to make digital|(\* ?)?correspond(ing author|ence( to)?:)|e-?mail( address(es)?)?:"
+    r"|manuscript received|received:? \d|this (article|work) is (licensed|an open)|this is an open.access"
+    r"|(https?://|doi:? ?10\.)\S+$|acm reference format|to cite this"
+)
+
+
+def is_caption(block: Block, body: Style) -> bool:
+    """ "Figure 2. A map" is one, and "Figure 2 shows" is not."""
+    match = CAPTION.match(block.text)
+    if not match:
+        return False
+    set_off = not block.style.same_size(body) or bool(block.lines[0].lead) or block.style.bold
+    return bool(match["stop"] is not None or set_off or match["rest"].lstrip()[:1].isupper())
+
+
+def is_wordy(text: str, share: float = 0.55) -> bool:
+    sample = text[:300]
+    return sum(map(len, LETTERS.findall(sample))) > share * (len(sample) - sample.count(" "))
+
+
+def is_prose(block: Block) -> bool:
+    """Lines as long as a column's, and mostly of words."""
+    longest = max(len(line.text.encode()) for line in block.lines)
+    return longest >= 30 and is_wordy(block.text, 0.55 if len(block.lines) < 3 else 0.4)
+
+
+class Columns:
+    """Where the body text runs on each page."""
+
+    def __init__(self, blocks: list[Block], body: Style) -> None:
+        self.body = body
+        self._text: dict[int, list[Block]] = defaultdict(list)
+        self._all: dict[int, list[Block]] = defaultdict(list)
+        for block in blocks:
+            self._all[block.page].append(block)
+            if block.style.same_size(body) and is_prose(block) and not is_caption(block, body):
+                self._text[block.page].append(block)
+
+    def is_running_text(self, block: Block, section_style: Style) -> bool:
+        """`section_style` is that of the section's first paragraph, since some sections are set smaller."""
+        if SMALL_PRINT.match(block.text):
+            return False
+        if block.style.same_size(self.body) or block.style.same_size(section_style):
+            if self.is_cell(block):
+                return False
+            return is_prose(block) or (is_wordy(block.text) and (block.ends_sentence or self.is_flush(block)))
+        if not is_prose(block):
+            return False
+        if block.style.size > self.body.size:
+            return True
+        # Small print is a quotation if it is indented between paragraphs, and otherwise a note.
+        around = [other for other in self._text[block.page] if overlap(other, block)]
+        is_indented = any(other.left + 0.7 * self.body.size < block.left for other in around)
+        is_between = any(other.top > block.bottom for other in around) and any(
+            0 < block.top - other.bottom < 2.5 * self.body.size for other in around
+        )
+        return is_indented and is_between and len(block.lines) > 1
+
+    def is_flush(self, block: Block) -> bool:
+        return any(-1 < block.left - other.left < 3 * self.body.size for other in self._text[block.page])
+
+    def is_cell(self, block: Block) -> bool:
+        """Whether it has a neighbour in its row, within a column of text."""
+        if len(block.text) > 200 and block.right - block.left > 18 * self.body.size:
+            return False
+        beside = (
+            other
+            for other in self._all[block.page][:400]
+            if other.top < block.bottom and block.top < other.bottom and not overlap(other, block)
+        )
+        spanning = [text for text in self._text[block.page] if overlap(text, block) and len(text.lines) > 1]
+        width = max((text.right - text.left for text in spanning), default=0)
+        if block.right - block.left > 0.75 * width:
+            return False
+        return any(
+            overlap(text, other) and text.right - text.left < 1.3 * self._column_width(block.page)
+            for other in beside
+            for text in spanning
+        )
+
+    def _column_width(self, page: int) -> float:
+        widths = sorted(text.right - text.left for text in self._text[page] for _ in text.lines)
+        return widths[len(widths) // 2]

@@ -1,0 +1,120 @@
+"""Opens a PDF, and gives its pages as lines of text."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from threading import RLock
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from keyshelf.errors import BadFile
+from keyshelf.readers.pdf.layout import Page, level_sizes
+from keyshelf.readers.pdf.lines import build_lines
+from keyshelf.readers.pdf.ocr import Scanner, is_gibberish, looks_scanned, render
+from keyshelf.readers.pdf.spans import TextLayer
+from keyshelf.settings import Settings
+from keyshelf.text import clean_line
+
+PDFIUM = RLock()  # pdfium isn't thread-safe, even across documents
+BYTES_PER_OPENING = 32 * 2**20  # pdfium keeps the images that it has met until the file is closed
+MOST_BOOKMARKS = 5000
+
+
+@dataclass
+class Contents:
+    pages: list[Page]
+    title: str  # from the metadata, and so not to be trusted
+    outline: list[tuple[str, int]]  # headings, with their depths from 1
+
+
+def load_contents(path: Path, settings: Settings, on_progress: Callable[[], None]) -> Contents:
+    with _opened(path) as document, PDFIUM:
+        count = len(document)
+        _check_count(count, settings.max_pages)
+        contents = Contents([], *_description(document))
+    scanner = Scanner(settings.cache, on_progress) if settings.ocr else None
+    batch = max(10, count * BYTES_PER_OPENING // path.stat().st_size)
+    for first in range(0, count, batch):
+        with _opened(path) as document:
+            for index in range(first, min(first + batch, count)):
+                on_progress()
+                with suppress(pypdfium2.PdfiumError):  # a damaged page doesn't cost the others
+                    contents.pages.append(_read_page(document, index, scanner))
+    if not contents.pages:
+        raise BadFile("the PDF is damaged: none of its pages can be read")
+    if not any(page.lines for page in contents.pages):
+        raise BadFile("no text" if scanner else "no text: it may be a scan, and KEYSHELF_OCR is off")
+    return contents
+
+
+def check_page_limit(path: Path, max_pages: int) -> None:
+    """Refuse a PDF that is too long. One that can't be opened passes, since GROBID may yet read it."""
+    count = 0
+    with suppress(BadFile), _opened(path) as document, PDFIUM:
+        count = len(document)
+    _check_count(count, max_pages)
+
+
+def _check_count(count: int, max_pages: int) -> None:
+    if count > max_pages:
+        raise BadFile(f"{count:,} pages, over the limit of {max_pages:,} (KEYSHELF_MAX_PAGES)")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[pypdfium2.PdfDocument]:
+    with path.open("rb") as file:
+        try:
+            with PDFIUM:
+                document = pypdfium2.PdfDocument(file)
+        except pypdfium2.PdfiumError as error:
+            file.seek(0)
+            raise BadFile(_cause(error.err_code, file.read(1024))) from None
+        try:
+            yield document
+        finally:
+            with PDFIUM:
+                document.close()
+
+
+def _cause(code: int | None, head: bytes) -> str:
+    if b"%PDF-" not in head:
+        return "not a PDF, but a web page" if re.search(rb"(?i)<(!doctype )?html", head) else "not a PDF"
+    if code == pdfium.FPDF_ERR_PASSWORD:
+        return "needs a password"
+    if code == pdfium.FPDF_ERR_SECURITY:
+        return "locked by copy protection (DRM)"
+    return "the PDF is damaged or cut off"
+
+
+def _description(document: pypdfium2.PdfDocument) -> tuple[str, list[tuple[str, int]]]:
+    title, outline = "", []
+    with suppress(UnicodeError):
+        title = clean_line(document.get_metadata_value("Title"))
+    with suppress(UnicodeError):
+        outline = [(mark.get_title(), mark.level + 1) for mark in islice(document.get_toc(), MOST_BOOKMARKS)]
+    return title, outline
+
+
+def _read_page(document: pypdfium2.PdfDocument, index: int, scanner: Scanner | None) -> Page:
+    with PDFIUM:
+        source = document[index]
+        try:
+            layer = TextLayer(source)
+            gibberish = is_gibberish(layer.text)
+            page = Page(
+                index + 1, layer.height, [] if gibberish else build_lines(layer.spans()), layer.stamps
+            )
+            image = render(source) if scanner and (gibberish or looks_scanned(source, layer.text)) else None
+        finally:
+            source.close()
+    if layer.is_invisible:  # the work of someone else's OCR
+        level_sizes(page.lines)
+    if scanner and image:
+        scanned = scanner.read(image, page.number)
+        if sum(len(line.text) for line in scanned.lines) > 1.5 * sum(len(line.text) for line in page.lines):
+            return scanned
+    return page

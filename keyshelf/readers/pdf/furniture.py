@@ -1,0 +1,73 @@
+"""Takes running heads, running feet and page numbers off the pages."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from keyshelf.readers.pdf.layout import Line, Page, Style
+
+MARGIN = 0.16  # of the page's height
+MOST_ROWS = 5
+PAGE_NUMBER = re.compile(r"(?i)[-–—·|\[ ]*(page ?)?(\d{1,5}|[ivx]{1,5})( ?(of|/) ?\d+)?[-–—·|\] ]*")
+NOT_A_LETTER = re.compile(r"[\W\d_]+")
+
+Row = list[Line]
+
+
+def remove_furniture(pages: list[Page], body: Style) -> None:
+    for from_top in (True, False):
+        edges = [_edge_rows(page, from_top) for page in pages]
+        seen = Counter(key for rows in edges for key in {_key(line) for row in rows for line in row})
+        repeated = {key for key, count in seen.items() if key[0] and count >= (2 if len(pages) < 8 else 3)}
+        counts = [
+            _furniture_rows(page, rows, repeated, body) for page, rows in zip(pages, edges, strict=True)
+        ]
+        # A head that names the current section never repeats, but stands where the others do.
+        places = Counter(
+            round(rows[0][0].baseline) for rows, count in zip(edges, counts, strict=True) if count
+        )
+        for page, rows, count in zip(pages, edges, counts, strict=True):
+            if (
+                rows
+                and places[round(rows[0][0].baseline)] > max(2, len(pages) / 3)
+                and _is_modest(rows[0], body)
+            ):
+                count = max(count, 1)
+            taken = [line for row in rows[:count] for line in row]
+            page.furniture += [line.text for line in taken]
+            page.lines = [line for line in page.lines if line not in taken]
+
+
+def _edge_rows(page: Page, from_top: bool) -> list[Row]:
+    """The rows nearest to this edge, outermost first."""
+    rows: list[Row] = []
+    for line in sorted(page.lines, key=lambda line: line.baseline, reverse=not from_top):
+        if rows and abs(line.baseline - rows[-1][0].baseline) < 0.5 * line.style.size:
+            rows[-1].append(line)
+        elif len(rows) > MOST_ROWS:
+            break
+        else:
+            rows.append([line])
+    return rows
+
+
+def _key(line: Line) -> tuple[str, int]:
+    return NOT_A_LETTER.sub("", line.text).lower(), round(line.style.size)
+
+
+def _is_modest(row: Row, body: Style) -> bool:
+    return any(line.style.size < 1.15 * body.size for line in row)
+
+
+def _furniture_rows(page: Page, rows: list[Row], repeated: set[tuple[str, int]], body: Style) -> int:
+    """How many of the rows are furniture. White space parts the last of them from the text."""
+    count = 0
+    for at, (row, inner) in enumerate(pairwise([*rows, []][: MOST_ROWS + 1]), start=1):
+        depth = min(row[0].baseline, page.height - row[0].baseline) / page.height
+        is_numbered = any(PAGE_NUMBER.fullmatch(line.text) for line in row) and len(row) <= 3
+        is_repeated = any(_key(line) in repeated for line in row) and _is_modest(row, body)
+        if not ((is_numbered and depth < 1.5 * MARGIN) or (is_repeated and depth < MARGIN)):
+            break
+        if not inner or abs(inner[0].baseline - row[0].baseline) > 1.55 * min(body.size, inner[0].style.size):
+            count = at
+    return count

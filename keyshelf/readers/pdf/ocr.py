@@ -1,0 +1,210 @@
+"""Reads scanned pages with Tesseract, which is fetched when the first one turns up."""
+
+import os
+import re
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import sqrt
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from keyshelf.errors import BadFile, Unavailable
+from keyshelf.heartbeat import with_heartbeat
+from keyshelf.language import detect_language
+from keyshelf.readers.pdf.layout import Line, Page, Style, level_sizes
+from keyshelf.text import CJK
+
+TESSERACT_VERSION = "5.5.3"
+PIXELS = 6_000_000  # 250 dpi on an ordinary page, and no more memory for a poster
+SECONDS_A_PAGE = 240
+SURE, UNSURE = 70, 35  # Tesseract's confidence, out of 100
+STAMP_LENGTH = 300  # a scan may have this much real text, from the site that served it
+LANGUAGES = {
+    **{
+        "cs": "ces",
+        "da": "dan",
+        "de": "deu",
+        "es": "spa",
+        "fi": "fin",
+        "fr": "fra",
+        "hu": "hun",
+        "it": "ita",
+    },
+    **{
+        "nl": "nld",
+        "no": "nor",
+        "pl": "pol",
+        "pt": "por",
+        "ro": "ron",
+        "sv": "swe",
+        "tr": "tur",
+        "vi": "vie",
+    },
+}
+SCRIPTS = {
+    **{
+        "Arabic": "ara",
+        "Cyrillic": "rus",
+        "Devanagari": "hin",
+        "Fraktur": "frk",
+        "Greek": "ell",
+        "Thai": "tha",
+    },
+    **{"Han": "chi_sim", "Hangul": "kor", "Hebrew": "heb", "Japanese": "jpn", "Korean": "kor"},
+}
+UNNAMED_GLYPH = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+LETTER = re.compile(r"[^\W\d_]")
+SPACE_IN_CJK = re.compile(f"(?<=[{CJK}]) (?=[{CJK}])")
+
+
+@dataclass
+class Image:
+    pixels: Any  # grey levels, as a NumPy array
+    scale: float  # pixels to a point
+
+    def turned(self, degrees: int) -> "Image":
+        import numpy
+
+        return Image(numpy.rot90(self.pixels, -degrees // 90), self.scale)
+
+    def as_pgm(self) -> bytes:
+        height, width = self.pixels.shape
+        return b"P5 %d %d 255\n" % (width, height) + bytes(self.pixels.tobytes())
+
+
+def is_gibberish(text: str) -> bool:
+    """Whether the text comes from fonts that don't say which letters their glyphs are."""
+    middle = max(0, len(text) // 2 - 600)
+    sample = "".join(text[middle : middle + 1200].split(" ")).replace("\r\n", "")
+    if len(sample) < 40:
+        return False
+    if len(UNNAMED_GLYPH.findall(sample)) > 0.2 * len(sample):
+        return True
+    if len(sample) < 400:
+        return False
+    # Letters in another's place: too few vowels, or capitals all through the words, or accents on most.
+    letters = "".join(LETTER.findall(sample))
+    latin = [letter for letter in letters if letter < "\u0250"]
+    if len(latin) < 0.5 * len(sample):
+        return len(letters) < 0.5 * len(sample) and sum(map(sample.count, '!"#$%&@^`~')) > 0.15 * len(sample)
+    vowels = sum(map(letters.lower().count, "aeiouy")) + sum(letter > "z" for letter in latin) // 2
+    return vowels < 0.2 * len(latin) or sum(letter > "z" for letter in latin) > 0.5 * len(latin)
+
+
+def looks_scanned(page: pypdfium2.PdfPage, text: str) -> bool:
+    """Whether the page's words, if it has any, are in a picture or drawn as outlines."""
+    length = len(text.strip())
+    if length > STAMP_LENGTH:
+        return False
+    drawn, pictured = 0, 0.0
+    for item in page.get_objects(max_depth=4):
+        drawn += item.type == pdfium.FPDF_PAGEOBJ_PATH
+        if item.type == pdfium.FPDF_PAGEOBJ_IMAGE:
+            left, bottom, right, top = item.get_bounds()
+            form = item.container
+            while form is not None:
+                left, bottom, right, top = form.get_matrix().on_rect(left, bottom, right, top)
+                form = form.container
+            pictured += (right - left) * (top - bottom)
+    share = pictured / max(1, page.get_width() * page.get_height())
+    return bool(share > 0.7 if length else share > 0.1 or drawn > 100)
+
+
+def render(page: pypdfium2.PdfPage) -> Image:
+    width, height = page.get_size()
+    scale = min(sqrt(PIXELS / max(1, width * height)), 10_000 / max(1, width, height))
+    bitmap = page.render(scale=scale, grayscale=True)
+    image = Image(bitmap.to_numpy().reshape(bitmap.height, bitmap.width).copy(), scale)
+    bitmap.close()
+    return image
+
+
+class Scanner:
+    """Reads one document's scanned pages, and learns their language as it goes."""
+
+    def __init__(self, cache: Path, on_progress: Callable[[], None]) -> None:
+        self._cache, self._on_progress = cache, on_progress
+        self._language = "eng"
+
+    def read(self, image: Image, number: int) -> Page:
+        lines, confidence = self._recognise(image, self._language)
+        if confidence < SURE:  # on its side, or in another script?
+            report = self._run(image, "--psm", "0").decode()
+            found = dict(re.findall(r"(Rotate|Script): (\w+)", report))
+            turned = image.turned(int(found.get("Rotate", 0)))
+            language = SCRIPTS.get(found.get("Script", ""), self._language)
+            if found.get("Rotate", "0") != "0" or language != self._language:
+                second, second_confidence = self._recognise(turned, language)
+                if second_confidence > confidence:
+                    lines, confidence, image, self._language = second, second_confidence, turned, language
+        text = " ".join(line.text for line in lines)
+        if self._language == "eng" and len(text) > STAMP_LENGTH and confidence > UNSURE:
+            self._language = LANGUAGES.get(detect_language(text) or "", "eng")
+            if self._language != "eng":
+                lines, _ = self._recognise(image, self._language)
+        level_sizes(lines)
+        return Page(number, len(image.pixels) / image.scale, lines)
+
+    def _recognise(self, image: Image, language: str) -> tuple[list[Line], float]:
+        from lxml import html
+
+        hocr = self._run(image, "-l", language, "-c", "tessedit_create_hocr=1", "-c", "tessedit_do_invert=0")
+        if not hocr:
+            raise BadFile("OCR failed on one of its pages")
+        lines, confidences = [], []
+        for row in html.fromstring(hocr).xpath("//span[span[@class='ocrx_word']]"):
+            words = [word for word in row if word.text_content().strip()]
+            sure = [_properties(word)["x_wconf"][0] for word in words]
+            box = _properties(row)
+            upright = "textangle" not in box
+            confidences += sure if upright else [0] * len(sure)
+            if words and upright and fmean(sure) > UNSURE:
+                left, _, right, bottom = (edge / image.scale for edge in box["bbox"])
+                slope, offset = box.get("baseline", (0, 0))
+                baseline = bottom + offset / image.scale + slope * (right - left) / 2
+                text = SPACE_IN_CJK.sub("", " ".join(word.text_content().strip() for word in words))
+                size = max(2, round(1.1 * box["x_size"][0] / image.scale, 1))
+                lines.append(Line(text, left, right, baseline, Style(size)))
+        return lines, fmean(confidences or [0])
+
+    def _run(self, image: Image, *options: str) -> bytes:
+        prefix = self._engine()
+        command = [str(prefix / "bin/tesseract"), "stdin", "stdout", "--dpi", "250", *options]
+        environment = os.environ | {
+            "OMP_THREAD_LIMIT": "1",
+            "TESSDATA_PREFIX": str(prefix / "share/tessdata"),
+        }
+        self._on_progress()
+        try:
+            done = subprocess.run(
+                command, input=image.as_pgm(), capture_output=True, env=environment, timeout=SECONDS_A_PAGE
+            )
+        except subprocess.TimeoutExpired:
+            raise BadFile(f"OCR took over {SECONDS_A_PAGE} s on one of its pages") from None
+        except OSError as error:
+            raise Unavailable(
+                f"can't run Tesseract ({error.strerror}): delete {prefix} to fetch it again"
+            ) from None
+        if done.returncode < 0:
+            raise Unavailable(f"Tesseract was stopped by signal {-done.returncode}")
+        return done.stdout
+
+    def _engine(self) -> Path:
+        from keyshelf.local.fetch import conda_prefix
+
+        prefix: Path = with_heartbeat(
+            lambda: conda_prefix(self._cache, "tesseract", TESSERACT_VERSION), self._on_progress
+        )
+        return prefix
+
+
+def _properties(element: Any) -> dict[str, list[float]]:
+    """hOCR's "bbox 1 2 3 4; x_size 30"."""
+    return {
+        name: list(map(float, values)) for name, *values in map(str.split, element.get("title").split(";"))
+    }

@@ -1,0 +1,200 @@
+"""Finds the headings: by their numbers, by their names, by the bookmarks, and by looking like those."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from keyshelf.headings import NUMBER, number_of, role_of
+from keyshelf.readers.pdf.asides import SMALL_PRINT, Columns, is_caption, is_prose, is_wordy
+from keyshelf.readers.pdf.layout import Block, Line, Style
+from keyshelf.text import LineJoiner, letters_of
+
+LONGEST_HEADING = 160
+CONTENTS_ENTRY = re.compile(r"(\. ?){4}|…{2}")
+NOT_A_HEADING = re.compile(
+    r"(?i)(theorem|lemma|proof|definition|corollary|proposition|remark|example|step)\b[ \d.]*(\(|$)|.*[=@]"
+)
+CHAPTER_LABEL = re.compile(r"(?i)(chapter|appendix|part|chapitre|kapitel) \w{1,5}|\d{1,2}\.?|[IVX]+\.")
+
+Look = tuple[Style, bool]  # and whether it is in capitals
+
+
+def split_headings(blocks: list[Block], joiner: LineJoiner) -> list[Block]:
+    """Give each heading a block to itself: one that opens its paragraph, and one that is printed in two."""
+    result: list[Block] = []
+    for block in blocks:
+        last = result[-1] if result else None
+        if last and last.page == block.page and _labels(last, block):
+            result[-1] = Block(last.lines + block.lines, block.page, f"{last.text} {block.text}")
+        else:
+            result += _without_run_in(block, joiner)
+    return result
+
+
+def _labels(label: Block, name: Block) -> bool:
+    if not CHAPTER_LABEL.fullmatch(label.text) or len(name.lines) > 3 or len(name.text) > LONGEST_HEADING:
+        return False
+    if label.text[0].isalpha() and " " in label.text:
+        return name.style.size >= label.style.size and not name.ends_sentence
+    return (
+        label.style.looks_like(name.style)
+        and abs(label.top - name.top) < name.style.size
+        and name.text[0].isupper()
+    )
+
+
+def _without_run_in(block: Block, joiner: LineJoiner) -> Iterator[Block]:
+    first = block.lines[0]
+    lead, rest = first.lead, first.text[len(first.lead) :].lstrip(" .:—–")
+    is_set_off = first.lead_style and (first.lead_style.bold or lead.isupper())
+    if (
+        is_set_off
+        and rest[:1].isupper()
+        and len(block.text) > len(lead) + 60
+        and role_of(lead) not in (None, "body")
+    ):
+        assert first.lead_style
+        heading = Line(lead.rstrip(" .:—–"), first.left, first.right, first.baseline, first.lead_style)
+        lines = [Line(rest, first.left, first.right, first.baseline, block.style), *block.lines[1:]]
+        yield Block([heading], block.page, joiner.join([heading.text]))
+        block = Block(lines, block.page, joiner.join(line.text for line in lines))
+    yield block
+
+
+def find_headings(
+    blocks: list[Block], columns: Columns, bookmarks: list[tuple[str, int]]
+) -> dict[Block, int | None]:
+    """The headings among the blocks, each with its depth where its look shows one."""
+    body = columns.body
+    marked = {_name(title) for title, _ in bookmarks}
+    candidates = [block for block in blocks if _may_be_heading(block, body) and not columns.is_cell(block)]
+    opens_text = _followed_by_text(blocks, set(candidates), body)
+    sure = [
+        block
+        for block in candidates
+        if (
+            role_of(block.text)
+            and _stands_alone(block, body)
+            and (block in opens_text or role_of(block.text) == "references")
+        )
+        or (_name(block.text) in marked and _stands_out(block, body))
+    ]
+    numbered = [block for block in candidates if number_of(block.text) and block in opens_text]
+    sure += [block for block in numbered if _stands_out(block, body) and block.style.size > 0.85 * body.size]
+    sure += _counting_on(
+        [block for block in numbered if block.style.same_size(body) and not block.ends_sentence], sure, blocks
+    )
+    looks = {_look(block) for block in sure if _stands_out(block, body)}
+    found = set(sure) | {
+        block
+        for block in candidates
+        if block in opens_text
+        and not NOT_A_HEADING.match(block.text)
+        and not block.text.endswith((".", ":"))
+        and (_look(block) in looks or _is_prominent(block, body, columns))
+    }
+    top = Counter(
+        _look(block) for block in sure if role_of(block.text) in ("introduction", "body", "discussion")
+    )
+    top_look = top.most_common(1)[0][0] if top else None
+    return {block: _depth(block, top_look) for block in blocks if block in found}
+
+
+def _name(heading: str) -> str:
+    number = NUMBER.match(heading)
+    return letters_of(heading[number.end() :] if number else heading)
+
+
+def _look(block: Block) -> Look:
+    return block.style._replace(size=round(block.style.size)), block.text.isupper()
+
+
+def _depth(block: Block, top: Look | None) -> int | None:
+    if top is None or not block.style.font:
+        return None
+    return 1 if _look(block) == top or block.style.size > top[0].size + 0.5 else 2
+
+
+def _may_be_heading(block: Block, body: Style) -> bool:
+    text = block.text
+    if len(block.lines) > 3 or not 1 < len(text) <= LONGEST_HEADING or text.endswith((",", ";")):
+        return False
+    name = text[number.end() :] if (number := NUMBER.match(text)) else text
+    if not name or (name[0].islower() and not role_of(name)) or not (name[0].isalnum() or name[0] in "“‘\"'"):
+        return False
+    if is_caption(block, body) or SMALL_PRINT.match(text) or CONTENTS_ENTRY.search(text):
+        return False
+    return block.style.size > 0.7 * body.size and (is_wordy(name, 0.6) or role_of(name) is not None)
+
+
+def _stands_out(block: Block, body: Style) -> bool:
+    first = block.lines[0]
+    if first.lead and not NUMBER.match(first.lead + " X") and len(first.lead) < len(first.text) / 2:
+        return block.style.bold
+    return block.style[1:] != body[1:] or block.style.size > 1.06 * body.size or block.text.isupper()
+
+
+def _stands_alone(block: Block, body: Style) -> bool:
+    """A well-known name is a heading in any style, unless it only opens a sentence."""
+    words = len(block.text.split())
+    return (
+        words <= 2 or (_stands_out(block, body) and words <= 12) or (words <= 6 and not block.ends_sentence)
+    )
+
+
+def _is_prominent(block: Block, body: Style, columns: Columns) -> bool:
+    if block.style.size < 0.88 * body.size or not _stands_out(block, body):
+        return False
+    if block.style.size > 1.12 * body.size or (block.style.bold and not body.bold):
+        return True
+    return len(block.lines) == 1 and len(block.text) > 5 and (block.text.isupper() or columns.is_flush(block))
+
+
+def _followed_by_text(blocks: list[Block], candidates: set[Block], body: Style) -> set[Block]:
+    """The candidates that prose follows, perhaps after a subheading or a figure."""
+    found: set[Block] = set()
+    for at, block in enumerate(blocks):
+        if block not in candidates:
+            continue
+        is_sure = role_of(block.text) or (number_of(block.text) and _stands_out(block, body))
+        reach = 60 if is_sure and block.style.size > 0.95 * body.size else 2
+        for following in blocks[at + 1 : at + 1 + reach]:
+            is_text = is_prose(following) or (following.ends_sentence and following.style.looks_like(body))
+            if (
+                is_text
+                and following.style.size > 0.75 * body.size
+                and (is_sure or not is_caption(following, body))
+            ):
+                found.add(block)
+                break
+            if reach == 2 and following not in candidates:
+                break
+    return found
+
+
+def _counting_on(plain: list[Block], sure: list[Block], blocks: list[Block]) -> list[Block]:
+    """Numbered lines in the text's own style are headings if each follows from the heading before it."""
+    known, either = set(sure), {*plain, *sure}
+    numbered = [block for block in blocks if block in either and number_of(block.text)]
+    next_block = dict(pairwise(blocks))
+    found: list[Block] = []
+    last: tuple[str, ...] = ("0",)
+    for block in numbered:
+        number = number_of(block.text)
+        in_a_list = block in next_block and len(number_of(next_block[block].text)) == len(number)
+        if block not in known and _follows(last, number) and len(block.text) < 80 and not in_a_list:
+            found.append(block)
+        elif block not in known:
+            continue
+        last = number
+    return found
+
+
+def _follows(last: tuple[str, ...], number: tuple[str, ...]) -> bool:
+    if not all(part.isdecimal() for part in (*last, *number)):
+        return False
+    before = (*last, "0")[: len(number)]
+    return (
+        len(before) == len(number) and before[:-1] == number[:-1] and int(before[-1]) + 1 == int(number[-1])
+    )

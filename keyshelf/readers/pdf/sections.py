@@ -1,0 +1,120 @@
+"""Gathers the blocks under their headings, and sets aside what is not running text."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from keyshelf.headings import role_of
+from keyshelf.paper import Run, Section
+from keyshelf.readers.pdf.asides import Columns, is_caption, is_prose, is_wordy
+from keyshelf.readers.pdf.layout import Block, Line, main_style, overlap
+from keyshelf.text import LineJoiner
+
+ENTRY_NUMBER = re.compile(r"\[\w{1,8}\]|\(?\d{1,3}[.)] ")
+REAL_WORD = re.compile(r"[^\W\d_]{4}")
+
+
+@dataclass
+class Body:
+    sections: list[Section] = field(default_factory=list)
+    depths: list[int | None] = field(default_factory=list)
+    captions: list[Block] = field(default_factory=list)
+    notes: list[Block] = field(default_factory=list)  # footnotes, tables, labels and small print
+
+
+def gather(
+    blocks: list[Block], headings: dict[Block, int | None], columns: Columns, joiner: LineJoiner
+) -> Body:
+    body = Body()
+    groups: list[tuple[Block | None, list[Block]]] = [(None, [])]
+    for last, block in zip([None, *blocks], blocks, strict=False):
+        if block in headings:
+            groups.append((block, []))
+        elif is_caption(block, columns.body) or (
+            last and last in body.captions[-1:] and _goes_on(last, block, columns)
+        ):
+            body.captions.append(block)
+        else:
+            groups[-1][1].append(block)
+    for heading, group in groups:
+        name = heading.text if heading else ""
+        if role_of(name) == "references":
+            style = main_style(group[:10])
+            text = [block for block in group if block.style.same_size(style)]
+            paragraphs = _entries(text, joiner)
+        else:
+            opens = (
+                heading
+                and group
+                and is_prose(group[0])
+                and heading.page == group[0].page
+                and heading.top < group[0].top
+            )
+            style = group[0].style if opens else columns.body
+            text = [block for block in group if columns.is_running_text(block, style)]
+            paragraphs = _paragraphs(text, joiner)
+        kept = set(text)
+        body.notes += [block for block in group if block not in kept]
+        if heading or paragraphs:
+            body.sections.append(Section.of_paragraphs(name, paragraphs, heading.page if heading else None))
+            body.depths.append(headings[heading] if heading else None)
+    return body
+
+
+def supplement(heading: str, blocks: list[Block]) -> list[Section]:
+    """The blocks that hold words, each once, as a section that is searched but not ranked."""
+    worded = {
+        block.text: block for block in blocks if REAL_WORD.search(block.text) and is_wordy(block.text, 0.4)
+    }
+    ordered = sorted(worded.values(), key=lambda block: block.page)
+    return (
+        [Section.of_paragraphs(heading, ([(block.text, block.page)] for block in ordered))] if ordered else []
+    )
+
+
+def _goes_on(caption: Block, block: Block, columns: Columns) -> bool:
+    is_next = (
+        caption.page == block.page
+        and overlap(caption, block)
+        and 0 < block.top - caption.bottom < block.style.size
+    )
+    return is_next and (not block.style.same_size(columns.body) or len(caption.text) < 12)
+
+
+def _paragraphs(blocks: list[Block], joiner: LineJoiner) -> list[list[Run]]:
+    """A paragraph goes on past a column's end, a figure or a formula, until its sentence ends."""
+    paragraphs: list[list[Run]] = []
+    for last, block in zip([None, *blocks], blocks, strict=False):
+        if (
+            last
+            and not last.ends_sentence
+            and (block.text[0].islower() or block.page > last.page or block.top < last.top)
+        ):
+            paragraphs[-1][-1] = (joiner.ending(last.text, block.text), last.page)
+            paragraphs[-1].append((block.text, block.page))
+        else:
+            paragraphs.append([(block.text, block.page)])
+    return paragraphs
+
+
+def _entries(blocks: list[Block], joiner: LineJoiner) -> list[list[Run]]:
+    """A reference starts at its number, or else where a line hangs out to the left."""
+    lines = [(line, block.page) for block in blocks for line in block.lines]
+    margins = {(page, round(line.left)) for line, page in lines}
+
+    def is_indented(line: Line, page: int) -> bool:
+        steps = range(round(0.6 * line.style.size), round(4.5 * line.style.size))
+        return any((page, round(line.left) - step) in margins for step in steps)
+
+    starts = {line for line, _ in lines if ENTRY_NUMBER.match(line.text)}
+    if len(starts) < len(lines) / 7:
+        starts = {line for line, page in lines if not is_indented(line, page)}
+    if len(starts) > 0.8 * len(lines):
+        starts = {block.lines[0] for block in blocks} | {
+            line for line, _ in lines if ENTRY_NUMBER.match(line.text)
+        }
+    cuts = [at for at, (line, _) in enumerate(lines) if line in starts or at == 0]
+    entries = (lines[start:end] for start, end in pairwise([*cuts, len(lines)]))
+    return [
+        [(text, entry[0][1])] for entry in entries if (text := joiner.join(line.text for line, _ in entry))
+    ]

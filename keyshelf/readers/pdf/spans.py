@@ -1,0 +1,153 @@
+"""A page's text layer as spans. Each call into pdfium costs, so letters are looked at only where styles meet."""
+
+import ctypes
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from math import hypot
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from keyshelf.readers.pdf.layout import Span, Style
+
+# pdfium writes U+FFFE for a hyphen at a line's end, and no line break after it.
+LINE = re.compile(r"[^ \r\n\ufffe](?:[^\r\n\ufffe]+|\r(?!\n))*\ufffe?")
+WORD = re.compile(r"[^ ]+")
+MAY_HOLD_A_MARK = re.compile(r"[\d*∗†‡,]")
+BOLD = re.compile(
+    r"(?i:bold|black|heavy|demi|semib|medi|cmbx|sfbx|ssbx|cmb10)|[-.+](B|BI|Bd\w*|Sb\w*)$|T[BZ]I?$|[a-z]-?B$"
+)
+ITALIC = re.compile(r"(?i:ital|obli|cmti|sfti|cmsl|slant)|[-.+](B?I|\w*It)$|T[BZ]?I$|[a-z]-?I$")
+SUBSET = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
+ITALIC_FLAG = 64
+WIDEST_LETTERS = 0.56  # in ems, on average; a wider line has gaps in it
+
+
+def _quick(function: Any, result: Any, *arguments: Any) -> Any:
+    """The same function on plain addresses, which takes half the time to call."""
+    return ctypes.PYFUNCTYPE(result, *arguments)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+ADDRESS, INT = ctypes.c_void_p, ctypes.c_int
+get_letter = _quick(pdfium.FPDFText_GetUnicode, ctypes.c_uint, ADDRESS, INT)
+get_object = _quick(pdfium.FPDFText_GetTextObject, ADDRESS, ADDRESS, INT)
+get_origin = _quick(pdfium.FPDFText_GetCharOrigin, INT, ADDRESS, INT, ADDRESS, ADDRESS)
+get_box = _quick(pdfium.FPDFText_GetLooseCharBox, INT, ADDRESS, INT, ADDRESS)
+get_matrix = _quick(pdfium.FPDFText_GetMatrix, INT, ADDRESS, INT, ADDRESS)
+get_size = _quick(pdfium.FPDFText_GetFontSize, ctypes.c_double, ADDRESS, INT)
+get_font = _quick(pdfium.FPDFTextObj_GetFont, ADDRESS, ADDRESS)
+get_mode = _quick(pdfium.FPDFTextObj_GetTextRenderMode, INT, ADDRESS)
+
+
+class TextLayer:
+    def __init__(self, page: pypdfium2.PdfPage) -> None:
+        self._floats, self._point = (ctypes.c_float * 6)(), (ctypes.c_double * 2)()
+        self._floats_at, self._point_at = ctypes.addressof(self._floats), ctypes.addressof(self._point)
+        self._fonts: dict[int, tuple[str, bool, bool]] = {}
+        self._styles: dict[int, Style] = {}
+        self._heights: dict[int, float] = {}
+        self.stamps: list[str] = []  # text that runs across the reading direction, as arXiv's does
+        self._load(page)
+        samples = [
+            at for at in range(0, len(self.text), len(self.text) // 25 + 1) if not self.text[at].isspace()
+        ]
+        turns = Counter(turn for turn in map(self._turns_at, samples) if turn >= 0)
+        modes = [get_mode(get_object(self._handle, at)) for at in samples]
+        self.is_invisible = 2 * modes.count(pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes)
+        self._turns = turns.most_common(1)[0][0] if turns else page.get_rotation() // 90
+        if page.get_rotation() != 90 * self._turns:  # pdfium orders the words as the page is shown
+            page.set_rotation(90 * self._turns)
+            self._load(page)
+        left, bottom, right, top = page.get_bbox()
+        self._top = (top, -left, -bottom, right)[self._turns]
+        self.height: float = right - left if self._turns % 2 else top - bottom
+
+    def _load(self, page: pypdfium2.PdfPage) -> None:
+        self._layer = page.get_textpage()
+        self._handle = ctypes.cast(self._layer.raw, ADDRESS).value
+        count = self._layer.count_chars()
+        self.text: str = self._layer.get_text_range(errors="surrogatepass")
+        if len(self.text) != count:  # an offset in the text must be pdfium's index of that letter
+            codes = [get_letter(self._handle, index) for index in range(count)]
+            self.text = "".join([chr(code) if code < 0x110000 else "\0" for code in codes]).replace(
+                "\x02", "\ufffe"
+            )
+
+    def spans(self) -> list[Span]:
+        spans: list[Span] = []
+        for line in LINE.finditer(self.text):
+            start, end = line.start(), line.start() + len(line[0].rstrip(" "))
+            if self._turns_at(start) != self._turns:
+                self.stamps.append(line[0])
+                continue
+            first = get_object(self._handle, start)
+            if first == get_object(self._handle, end - 1) and not line[0][0].isdigit():
+                span = self._span(start, end, first)
+                if span.right - span.left < WIDEST_LETTERS * span.style.size * (end - start):
+                    spans.append(span)
+                    continue
+            for word in WORD.finditer(self.text, start, end):
+                spans += self._word(*word.span())
+        return [span for span in spans if 0 <= span.baseline <= self.height]
+
+    def _word(self, start: int, end: int) -> Iterator[Span]:
+        first, last = get_object(self._handle, start), get_object(self._handle, end - 1)
+        if first == last or (
+            self._style(first, start) == self._style(last, end - 1)
+            and not MAY_HOLD_A_MARK.search(self.text, start, end)
+        ):
+            yield self._span(start, end, first)
+            return
+        for owner, letters in groupby(range(start, end), lambda index: get_object(self._handle, index)):
+            indexes = list(letters)
+            yield self._span(indexes[0], indexes[-1] + 1, owner)
+
+    def _span(self, start: int, end: int, owner: int) -> Span:
+        style = self._styles.get(owner) or self._style(owner, start)
+        get_origin(self._handle, start, self._point_at, self._point_at + 8)
+        get_box(self._handle, end - 1, self._floats_at)
+        x, y, box = self._point[0], self._point[1], self._floats  # left, top, right, bottom
+        text = self.text[start - 1 if start and self.text[start - 1] == " " else start : end]
+        if self._turns == 0:
+            return Span(text, x, box[2], self._top - y, style)
+        left, right, up = ((y, box[1], -x), (-x, -box[0], -y), (-y, -box[3], x))[self._turns - 1]
+        return Span(text, left, right, self._top - up, style)
+
+    def _turns_at(self, index: int) -> int:
+        """The quarter turns, anticlockwise, of the letter's baseline; -1 for a slanted watermark."""
+        get_matrix(self._handle, index, self._floats_at)
+        across, up = self._floats[0], self._floats[1]
+        if abs(up) <= 0.2 * abs(across):
+            return 0 if across >= 0 else 2
+        return -1 if abs(across) > 0.2 * abs(up) else 1 if up > 0 else 3
+
+    def _style(self, owner: int, index: int) -> Style:
+        if owner not in self._styles:
+            font = get_font(owner)
+            name, bold, italic = self._fonts.get(font) or self._fonts.setdefault(font, self._font(index))
+            get_matrix(self._handle, index, self._floats_at)
+            size = abs(get_size(self._handle, index)) * hypot(self._floats[2], self._floats[3])
+            if size < 2:  # a bitmap font states no size
+                size = self._height_of_letters(font, index)
+            bold = bold or get_mode(owner) == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE
+            self._styles[owner] = Style(round(size, 1), name, bold, italic)
+        return self._styles[owner]
+
+    def _height_of_letters(self, font: int, index: int) -> float:
+        if font not in self._heights:
+            heights = [2.0]
+            for at in range(index, min(index + 80, len(self.text))):
+                if self.text[at].isalnum() and get_font(get_object(self._handle, at)) == font:
+                    get_box(self._handle, at, self._floats_at)
+                    heights.append(self._floats[1] - self._floats[3])
+            self._heights[font] = round(1.4 * sorted(heights)[len(heights) * 9 // 10])
+        return self._heights[font]
+
+    def _font(self, index: int) -> tuple[str, bool, bool]:
+        buffer, flags = ctypes.create_string_buffer(256), ctypes.c_int()
+        pdfium.FPDFText_GetFontInfo(self._layer, index, buffer, len(buffer), flags)
+        name = SUBSET.sub("", buffer.value.decode("latin-1"))
+        return name, bool(BOLD.search(name)), bool(ITALIC.search(name) or flags.value & ITALIC_FLAG)

@@ -1,0 +1,114 @@
+"""Finds the title, and the cover pages that a repository or a publisher puts before it."""
+
+import re
+from difflib import SequenceMatcher
+
+from keyshelf.headings import number_of, role_of
+from keyshelf.readers.pdf.asides import is_prose, is_wordy
+from keyshelf.readers.pdf.layout import Block, Style, overlap
+from keyshelf.text import LineJoiner, letters_of
+
+COVER_WORDS = re.compile(
+    r"(?i)to cite this (article|version)|(institutional|research|open access|university) (repository|archive)"
+    r"|hdl\.handle\.net|eprints|see discussions, stats|your use of the jstor|citation for (the )?published version"
+    r"|(recommended|suggested) citation|follow this and additional works|take.?down policy|general rights"
+    r"|this is (the|an?) (author|accepted|peer.reviewed|post-?print|pre-?print|pdf file of)|document version"
+    r"|terms (and|&) conditions of (access and )?use|please cite (this|the (published|original))|journal pre-?proofs?"
+    r"|brought to you (by|for free)|covid-19 resource centre|escholarship|articles you may be interested in"
+    r"|you may also like|view the article online|submit your article to this journal|hal is a multi"
+    r"|herausgegeben von|digitized by"
+)
+BANNER = re.compile(
+    r"(?i)((original|research|review|regular|full|short|brief|special|technical|empirical|invited|scientific|open|case"
+    r"|systematic|rapid|length|issue|article|papers?|report|access|communications?|letters?|editorial|perspective"
+    r"|commentary|study|preprint|accepted|author|manuscript|title|contribution|investigation|note)\W*)+$"
+    r"|(the )?(\w+ ){0,2}(journal|proceedings|transactions|annals|bulletin|revista|zeitschrift) (of|on|for|de|für)\b"
+    r"|.*(https?:|www\.|@|©|\bissn\b|\bdoi\b|\bvol(\.|ume) ?\d)|(contents lists )?available (online )?at|sciencedirect"
+    r"|(\w+ ){0,3}universit(y|é|ät|at|à|eit)( (of|de) \w+( \w+)?)?$|(hhs|nih) public access|arxiv:"
+)
+TITLE_LABEL = re.compile(r"(?i)title ?(:|$) ?")
+LONGEST_TITLE = 350
+
+
+def is_cover(blocks: list[Block]) -> bool:
+    """A page of terms and citations, with none of the paper's own text."""
+    text = " ".join(block.text for block in blocks)
+    if any(role_of(block.text) == "introduction" for block in blocks) or len(text) > 3500:
+        return False
+    has_abstract = any(re.match(r"(?i)abstract\b", block.text) for block in blocks)
+    signs = len({match[0].lower() for match in COVER_WORDS.finditer(text)})
+    return signs >= (2 if has_abstract or len(text) > 2000 else 1)
+
+
+def find_title(
+    blocks: list[Block], body: Style, stated: str, furniture: str, joiner: LineJoiner
+) -> list[Block]:
+    """The blocks of this page that make the title. `stated` is the metadata's title."""
+    for label, following in zip(blocks, [*blocks[1:8], None], strict=False):
+        if match := TITLE_LABEL.match(label.text):
+            label.text = label.text[match.end() :]
+            return [label] if label.text else [following] if following else []
+    stated, furniture = letters_of(stated), letters_of(furniture)
+    groups = [group for group in _groups(blocks) if _may_be_title(title_text(group, joiner))]
+    scored = [(_score(group, blocks, body, stated, furniture), group) for group in groups]
+    score, best = max(scored, key=lambda pair: pair[0], default=(0, []))
+    return best + _subtitle(best, blocks, stated) if score > 1.02 else []
+
+
+def title_text(blocks: list[Block], joiner: LineJoiner) -> str:
+    return joiner.join(block.text for block in blocks).rstrip("*∗†‡⋆☆✩ ")
+
+
+def _groups(blocks: list[Block]) -> list[list[Block]]:
+    """A title's lines may be too far apart to have made one block."""
+    groups: list[list[Block]] = []
+    for block in sorted(blocks, key=lambda block: block.top)[:60]:
+        for group in groups:
+            last = group[-1]
+            alike = last.style.same_size(block.style) and last.style.bold == block.style.bold
+            alike = alike and last.text.isupper() == block.text.isupper() and not BANNER.match(last.text)
+            if alike and overlap(last, block) and 0 < block.top - last.bottom < 1.5 * block.style.size:
+                group.append(block)
+                break
+        else:
+            groups.append([block])
+    return groups
+
+
+def _may_be_title(text: str) -> bool:
+    is_heading = role_of(text) and (len(text.split()) <= 2 or number_of(text))
+    return 3 < len(text) <= LONGEST_TITLE and is_wordy(text) and not is_heading and not BANNER.match(text)
+
+
+def _score(group: list[Block], blocks: list[Block], body: Style, stated: str, furniture: str) -> float:
+    first, text = group[0], " ".join(block.text for block in group)
+    name, words = letters_of(text), len(text.encode()) / 7
+    score = min(first.style.size / body.size, 3) * (1.12 if first.style.bold or text.isupper() else 1)
+    if len(stated) > 12 and SequenceMatcher(None, name, stated[:LONGEST_TITLE]).ratio() > 0.85:
+        score *= 1.8
+    elif words < 6 and name in furniture:  # the journal's name
+        score *= 0.6
+    if words < 3:
+        score *= 0.7
+    prose_above = sum(
+        len(block.text)
+        for block in blocks
+        if block.bottom < first.top and len(block.lines) > 2 and is_prose(block)
+    )
+    return score * (0.6 if prose_above > 600 else 1)
+
+
+def _subtitle(title: list[Block], blocks: list[Block], stated: str) -> list[Block]:
+    last = title[-1]
+    below = [
+        block
+        for block in blocks
+        if overlap(block, last) and 0 < block.top - last.bottom < 2 * last.style.size
+    ]
+    if not below:
+        return []
+    block = min(below, key=lambda block: block.top)
+    whole = letters_of("".join(part.text for part in (*title, block)))
+    return (
+        [block] if len(block.lines) <= 3 and (last.text.endswith((":", "—", "–")) or whole == stated) else []
+    )
