@@ -41,7 +41,7 @@ def kind_of(path: Path) -> Kind | None:
 def read_paper(path: Path, settings: Settings, on_progress: Callable[[], None] = lambda: None) -> Paper:
     """The paper in a PDF, TEI or text file. `on_progress` is called at each page, and during each wait."""
     try:
-        kind = _checked_kind(path, settings)
+        kind = checked_kind(path, settings)
         if kind == "pdf":
             paper = _read_pdf(path, settings, on_progress)
         elif kind == "tei":
@@ -103,7 +103,7 @@ def _head(path: Path) -> bytes:
         return b""
 
 
-def _checked_kind(path: Path, settings: Settings) -> Kind:
+def checked_kind(path: Path, settings: Settings) -> Kind:
     size, kind = path.stat().st_size, kind_of(path)
     if not os.access(path, os.R_OK):
         raise BadFile("can't be read: Permission denied")
