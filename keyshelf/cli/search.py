@@ -1,3 +1,183 @@
+"""The commands that read the library: `search`, `export` and `kibana`."""
+
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from textwrap import fill
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
 import typer
 
+from keyshelf.cli.output import AsJson, say, show, show_json
+from keyshelf.errors import BadSetting
+
+if TYPE_CHECKING:
+    from keyshelf.indexer.results import Hit, Results
+
 commands = typer.Typer()
+
+WIDTH = 100
+INDENT = " " * 5
+# So that -word reaches the query, and isn't taken for an option.
+WORDS_WITH_A_MINUS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+Words = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[QUERY]", help='Words, "exact phrases" and -excluded words. None lists every paper.'
+    ),
+]
+Keyphrases = Annotated[
+    list[str] | None, typer.Option(help="Only papers with this keyphrase. Repeat to narrow.")
+]
+Authors = Annotated[list[str] | None, typer.Option(help="Only papers by this author, spelled as listed.")]
+Folders = Annotated[list[str] | None, typer.Option(help="Only papers in this folder, named as listed.")]
+Year = Annotated[str | None, typer.Option(help="A year, or a range such as 2015-2020.")]
+Mode = Annotated[Literal["hybrid", "text", "semantic"], typer.Option(help="By words, by meaning, or both.")]
+Sort = Annotated[Literal["relevance", "newest", "oldest"], typer.Option(help="The order of the results.")]
+Output = Annotated[Path | None, typer.Option(help="Write to this file.", dir_okay=False)]
+
+
+@commands.command(context_settings=WORDS_WITH_A_MINUS)
+def search(
+    context: typer.Context,
+    words: Words = None,
+    keyphrase: Keyphrases = None,
+    author: Authors = None,
+    year: Year = None,
+    folder: Folders = None,
+    mode: Mode = "hybrid",
+    sort: Sort = "relevance",
+    size: Annotated[int, typer.Option(help="How many hits to show.")] = 10,
+    offset: Annotated[int, typer.Option(help="How many hits to skip.")] = 0,
+    show_query: Annotated[
+        bool, typer.Option("--show-query", help="Print the requests to Elasticsearch.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Search the library by words, meaning and facets."""
+    query = _query(context, words or [])
+    from keyshelf.indexer.library import Library
+
+    library = Library()
+    options = {"keyphrase": keyphrase, "author": author, "year": year, "folder": folder}
+    options |= {"mode": mode, "sort": sort, "size": size, "offset": offset}
+    if show_query:
+        _show_requests(f"/{library.settings.index}/_search", library.requests_for(query, **options), as_json)
+    elif as_json:
+        show_json(library.search(query, **options))
+    elif (results := library.search(query, **options))["total"] or library.search(size=0)["total"]:
+        _show_results(results, offset)
+    else:
+        say("The library is empty. Add papers with: keyshelf ingest FOLDER")
+
+
+@commands.command(context_settings=WORDS_WITH_A_MINUS)
+def export(
+    context: typer.Context,
+    words: Words = None,
+    keyphrase: Keyphrases = None,
+    author: Authors = None,
+    year: Year = None,
+    folder: Folders = None,
+    mode: Mode = "hybrid",
+    sort: Sort = "relevance",
+    form: Annotated[
+        Literal["csv", "bibtex", "jsonl"] | None,
+        typer.Option("--format", help="By default, what the output's name says, or csv."),
+    ] = None,
+    output: Output = None,
+) -> None:
+    """Write every result of a search as CSV, BibTeX or JSON Lines."""
+    query = _query(context, words or [])
+    from keyshelf.indexer.export import SUFFIXES
+    from keyshelf.indexer.library import Library
+
+    named = (name for name, suffix in SUFFIXES.items() if output and output.suffix.lower() == suffix)
+    filters = {"keyphrase": keyphrase, "author": author, "year": year, "folder": folder}
+    _write(Library().export(query, form or next(named, "csv"), mode=mode, sort=sort, **filters), output)
+
+
+@commands.command()
+def kibana(
+    url: Annotated[
+        str | None, typer.Option(help="Kibana's address, in place of KEYSHELF_KIBANA_URL.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option(help="Write an .ndjson file to import by hand.")] = None,
+) -> None:
+    """Install the dashboard in Kibana, or write it to a file."""
+    from keyshelf.indexer.dashboard import dashboard_file
+    from keyshelf.indexer.kibana import install_dashboard
+    from keyshelf.settings import load_settings
+
+    settings = load_settings(kibana_url=url)
+    if output:
+        _write([dashboard_file(settings.index)], output)
+    else:
+        show(f"The dashboard is at {install_dashboard(settings)}")
+
+
+def _query(context: typer.Context, words: list[str]) -> str:
+    if words == ["-h"]:
+        show(context.get_help())
+        raise typer.Exit
+    for word in words:
+        if word.startswith("--") and " " not in word and word[2:3].isalpha():
+            raise BadSetting(f"there is no option {word}: see --help")
+    return " ".join(words)
+
+
+def _write(pieces: Iterable[str], output: Path | None) -> None:
+    encoded = (piece.encode() for piece in pieces)
+    if not output:
+        sys.stdout.buffer.writelines(encoded)
+        return
+    try:
+        with output.open("wb") as file:
+            file.writelines(encoded)
+    except OSError as error:
+        raise BadSetting(f"can't write {output}: {error.strerror}") from None
+    say(f"Wrote {output}")
+
+
+def _show_requests(path: str, bodies: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        show_json([{"method": "POST", "path": path, "body": body} for body in bodies])
+        return
+    for body in bodies:
+        show(f"POST {path}\n{json.dumps(body)}\n")
+
+
+def _show_results(results: "Results", offset: int) -> None:
+    total, hits = results["total"], results["hits"]
+    if results["suggestion"]:
+        show(f"Did you mean: {results['suggestion']}")
+    shown = f", showing {offset + 1} to {offset + len(hits)}" if 0 < len(hits) < total else ""
+    show(f"{total:,} paper{'' if total == 1 else 's'}{shown}" if total else "No papers found.")
+    for number, hit in enumerate(hits, offset + 1):
+        _show_hit(number, hit)
+    if total:
+        show()
+    facets: dict[str, Any] = dict(results["facets"])
+    for name, counts in facets.items():
+        if commonest := sorted(counts, key=lambda entry: -entry["count"])[:10]:
+            values = ", ".join(f"{entry['value']} ({entry['count']})" for entry in commonest)
+            show(fill(f"{name.capitalize()}: {values}", WIDTH, subsequent_indent="  "))
+
+
+def _show_hit(number: int, hit: "Hit") -> None:
+    authors = ", ".join(hit["authors"][:3]) + (" and others" if len(hit["authors"]) > 3 else "")
+    keyphrases = (
+        f"Keyphrases: {'; '.join(hit['keyphrases'])}" if hit["keyphrases"] else hit["unranked_reason"]
+    )
+    show("\n" + fill(hit["title"], WIDTH, initial_indent=f"{number:3}. ", subsequent_indent=INDENT))
+    for line in (
+        " · ".join(str(part) for part in (authors, hit["year"]) if part),
+        hit["snippet"],
+        keyphrases,
+    ):
+        if line:
+            show(fill(line, WIDTH, initial_indent=INDENT, subsequent_indent=INDENT))
+    for path in hit["paths"]:
+        show(INDENT + path + (f", page {hit['page']}" if hit["page"] else ""))

@@ -1,3 +1,32 @@
+"""The `web` command."""
+
+import signal
+from contextlib import suppress
+from typing import Annotated
+
 import typer
 
+from keyshelf.cli.output import say
+
 commands = typer.Typer()
+
+Host = Annotated[str | None, typer.Option(help="Where the page listens.  [default: 127.0.0.1]")]
+Port = Annotated[int | None, typer.Option(help="Its port.  [default: 8765]")]
+
+
+@commands.command()
+def web(host: Host = None, port: Port = None) -> None:
+    """Only serve the web page and the HTTP API, until Ctrl-C."""
+    from keyshelf.settings import load_settings
+    from keyshelf.web.server import WebServer
+
+    page = WebServer(load_settings(host=host, port=port))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(
+        signal.SIGINT, signal.default_int_handler
+    )  # a shell's background jobs start with it ignored
+    address = page.start()
+    with suppress(KeyboardInterrupt):
+        say(f"Keyshelf is at {address}  (Ctrl-C stops it)")
+        page.wait()
+    page.stop()

@@ -13,6 +13,9 @@ ACCENTS = "\u0300-\u036f"
 WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+(?:[{ACCENTS}]+[^\W_{UNSPACED}]*)*")
 IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 ACCENT = re.compile(f"[{ACCENTS}]")
+IDENTIFIER_FRAME = re.compile(
+    r"^(https? )?(www |dx )?(doi org |doi |arxiv org (abs|pdf) |arxiv )|(v\d+)?( pdf)?$"
+)
 # Letters that Unicode doesn't split into a plain letter and an accent.
 PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
@@ -43,6 +46,11 @@ def fold(text: str) -> str:
 def exact_key(text: str) -> str:
     """What is left of a title, a name or a DOI when case, accents and punctuation don't count."""
     return " ".join(WORD.findall(fold(text)))
+
+
+def identifier_key(text: str) -> str:
+    """A DOI or an arXiv number, without its link, label or version."""
+    return IDENTIFIER_FRAME.sub("", exact_key(text))
 
 
 def terms(text: str) -> list[str]:

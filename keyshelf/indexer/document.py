@@ -1,6 +1,5 @@
 """A ranked paper as an Elasticsearch document, and back again."""
 
-from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from math import ceil
@@ -8,19 +7,20 @@ from pathlib import PurePath
 from typing import Any
 
 import numpy as np
-import orjson
 
 from keyshelf.encoders.embedded import EmbeddedPaper
 from keyshelf.encoders.protocol import Vectors, unit
-from keyshelf.indexer.analysis import exact_key, terms
+from keyshelf.indexer.analysis import exact_key, identifier_key, terms
+from keyshelf.indexer.packed import pack_card, pack_sketch, shown_title
 from keyshelf.keyphrases import Keyphrase, unranked_reason
 from keyshelf.keyphrases.facets import defined_acronyms, facet_values
-from keyshelf.paper import Paper, Section, title_or_name
+from keyshelf.paper import Paper, Section
 from keyshelf.passages import Passage
 
 Document = dict[str, Any]
 
 MAX_PASSAGES = 4000  # about 1,200 pages; Elasticsearch refuses more than 10,000 nested objects
+OPENING_CHARACTERS = 400
 PART_WEIGHTS = {"title": 2, "abstract": 3, "introduction": 2, "body": 2, "conclusion": 1, "supplement": 0.5}
 DESCRIPTION = ["id", "record_id", "abstract", "authors", "year", "doi", "arxiv_id", "url", "language"]
 # Pass as `source_includes`: from 9.2 on, vectors come back only when they are named.
@@ -33,6 +33,7 @@ def to_document(embedded: EmbeddedPaper, keyphrases: list[Keyphrase]) -> Documen
     vectors = embedded.vectors(passages)
     facets = facet_values(paper, keyphrases)
     description = {name: getattr(paper, name) for name in DESCRIPTION} | {
+        "reader": paper.reader,
         "author_keywords": paper.author_keywords,
         "unranked_reason": unranked_reason(paper),
     }
@@ -40,6 +41,7 @@ def to_document(embedded: EmbeddedPaper, keyphrases: list[Keyphrase]) -> Documen
         "title": paper.title,
         "keyphrases": [keyphrase.text for keyphrase in keyphrases],
         "facets": facets,
+        "opening": _opening(passages),
     }
     document = description | {
         "keyphrases": facets,
@@ -50,15 +52,14 @@ def to_document(embedded: EmbeddedPaper, keyphrases: list[Keyphrase]) -> Documen
         "author_stems": _stems(paper.authors),
         "abstract_stems": _stems([paper.abstract]),
         "author_keys": [key for name in paper.authors for key in _name_keys(name)],
-        "identifier_keys": [exact_key(each) for each in (paper.doi, paper.arxiv_id) if each],
-        "card": b64encode(orjson.dumps(card)).decode(),
+        "identifier_keys": [identifier_key(each) for each in (paper.doi, paper.arxiv_id) if each],
+        "card": pack_card(card),
         "paper": asdict(paper),
-        "reader": paper.reader,
         "reader_version": paper.reader_version,
     }
     vector = paper_vector(passages, vectors)
     if vector.any():  # cosine is undefined for a zero vector, and Elasticsearch refuses one
-        document |= {"vector": vector, "sketch": _sketch(vector)}
+        document |= {"vector": vector, "sketch": pack_sketch(vector)}
     return document | location_fields(paper.title, [])
 
 
@@ -73,10 +74,6 @@ def location_fields(title: str, files: list[tuple[str, str]]) -> Document:
         "title_stems": _stems([shown]),
         "title_key": exact_key(shown),
     }
-
-
-def shown_title(title: str, paths: list[str]) -> str:
-    return title_or_name(title, paths[0]) if paths else title
 
 
 def stored_paper(source: Document) -> Paper:
@@ -96,17 +93,6 @@ def stored_vectors(source: Document) -> dict[str, Vectors]:
     return {each["text"]: np.array(each["vector"], np.float32) for each in passages if "vector" in each}
 
 
-def stored_card(fields: Document) -> Document:
-    """What a list of results shows of a paper, from the doc values `card` and `paths`."""
-    card, paths = orjson.loads(b64decode(fields["card"][0])), fields.get("paths", [])
-    return card | {"title": shown_title(card["title"], paths), "paths": paths}
-
-
-def stored_sketch(fields: Document) -> Vectors:
-    """The paper's vector, to about two digits, from the doc value `sketch`."""
-    return unit(np.frombuffer(b64decode(fields["sketch"][0]), np.int8).astype(np.float32))
-
-
 def paper_vector(passages: list[Passage], vectors: Vectors) -> Vectors:
     """A weighted mean of the parts, so that a long body doesn't drown the abstract."""
     parts = np.array([passage.part for passage in passages], str)
@@ -115,8 +101,10 @@ def paper_vector(passages: list[Passage], vectors: Vectors) -> Vectors:
     return unit(np.sum(means, axis=0))
 
 
-def _sketch(vector: Vectors) -> str:
-    return b64encode(np.round(vector / np.abs(vector).max() * 127).astype(np.int8).tobytes()).decode()
+def _opening(passages: list[Passage]) -> Document:
+    """What a hit shows when no passage is better than another."""
+    first = next((passage for passage in passages if passage.part != "title"), Passage("", "abstract"))
+    return {"text": first.text[:OPENING_CHARACTERS], "heading": first.heading, "page": first.page}
 
 
 def _nested_passages(passages: list[Passage], vectors: Vectors) -> Iterator[Document]:

@@ -74,6 +74,8 @@ def index_body(dimensions: int) -> dict[str, Any]:
             "number_of_shards": 1,
             "auto_expand_replicas": "0-1",
             "codec": "best_compression",
+            # Title and abstract count several times over, so repeats must level off later than usual.
+            "similarity.default": {"type": "BM25", "k1": 2.4},
             "query.default_field": ["title", "abstract", "keyphrases", "text"],
         },
         "mappings": {"dynamic": "strict", "properties": fields},

@@ -1,0 +1,186 @@
+"""Kibana's saved objects for a library, in the shapes of Kibana 8's own exports."""
+
+import json
+from typing import Any
+
+Json = dict[str, Any]
+
+EVERYTHING = {"query": "", "language": "kuery"}
+VERSIONS = {"index-pattern": "8.0.0", "search": "10.5.0", "dashboard": "10.2.0"}
+CONTROLS = {"keyphrases": "Keyphrase", "authors": "Author", "year": "Year"}
+LAYER = {"layerId": "layer", "layerType": "data"}
+COUNT = {
+    "label": "Papers",
+    "customLabel": True,
+    "operationType": "count",
+    "sourceField": "___records___",
+    "dataType": "number",
+    "isBucketed": False,
+    "scale": "ratio",
+}
+# Kibana would fetch these with every row, and they hold the whole paper several times over.
+HIDDEN_FIELDS = ["passages*", "paper*", "as_read*", "ranked*", "text", "*_stems", "vector", "card", "sketch"]
+
+
+def dashboard_id(index: str) -> str:
+    return f"keyshelf-{index}-dashboard"
+
+
+def dashboard_file(index: str) -> str:
+    return "".join(json.dumps(each) + "\n" for each in saved_objects(index))
+
+
+def saved_objects(index: str) -> list[Json]:
+    """No data view has a time field, so no time filter can hide a paper."""
+    hidden = json.dumps([{"value": name} for name in HIDDEN_FIELDS])
+    papers = _data_view(f"keyshelf-{index}-papers", index, f"Keyshelf papers ({index})", hidden)
+    files = _data_view(f"keyshelf-{index}-files", f"{index}.ledger", f"Keyshelf files ({index})", "[]")
+    columns = ["title", "authors", "year", "keyphrases"]
+    listing = _search(f"keyshelf-{index}-list", f"Papers ({index})", papers, columns, ["year", "desc"], "")
+    failed = _search(
+        f"keyshelf-{index}-failed",
+        f"Failed files ({index})",
+        files,
+        ["path", "reason"],
+        ["path", "asc"],
+        "state:failed",
+    )
+    return [papers, files, listing, failed, _dashboard(index, papers, listing, failed)]
+
+
+def _saved(kind: str, id: str, attributes: Json, references: list[Json]) -> Json:
+    versions = {"coreMigrationVersion": "8.8.0", "typeMigrationVersion": VERSIONS[kind]}
+    return {"type": kind, "id": id, "attributes": attributes, "references": references} | versions
+
+
+def _reference(target: Json, name: str) -> Json:
+    return {"type": target["type"], "id": target["id"], "name": name}
+
+
+def _data_view(id: str, pattern: str, name: str, hidden: str) -> Json:
+    return _saved("index-pattern", id, {"title": pattern, "name": name, "sourceFilters": hidden}, [])
+
+
+def _search(id: str, title: str, view: Json, columns: list[str], sort: list[str], query: str) -> Json:
+    name = "kibanaSavedObjectMeta.searchSourceJSON.index"
+    source = {"query": EVERYTHING | {"query": query}, "filter": [], "indexRefName": name}
+    attributes = {"title": title, "description": "", "columns": columns, "sort": [sort]}
+    attributes["kibanaSavedObjectMeta"] = {"searchSourceJSON": json.dumps(source)}
+    return _saved("search", id, attributes, [_reference(view, name)])
+
+
+def _dashboard(index: str, papers: Json, listing: Json, failed: Json) -> Json:
+    cloud = {"tagAccessor": "values", "valueAccessor": "count", "minFontSize": 14, "maxFontSize": 56}
+    cloud |= {"orientation": "single", "showLabel": False}
+    keyphrases, years = _terms("keyphrases", 15), _terms("year", 100)
+    years["dataType"] = "number"
+    years["params"]["orderBy"] = {"type": "alphabetical", "fallback": False}
+    years["params"]["orderDirection"] = "asc"
+    panels = [
+        _lens(
+            "cloud",
+            "Keyphrases",
+            (0, 0, 28, 16),
+            papers,
+            "lnsTagcloud",
+            LAYER | cloud,
+            _terms("keyphrases", 50),
+        ),
+        _lens(
+            "bars",
+            "Leading keyphrases",
+            (28, 0, 20, 16),
+            papers,
+            "lnsXY",
+            _bars("bar_horizontal_stacked"),
+            keyphrases,
+        ),
+        _lens("total", "", (0, 16, 8, 10), papers, "lnsMetric", LAYER | {"metricAccessor": "count"}),
+        _lens("years", "Papers by year", (8, 16, 40, 10), papers, "lnsXY", _bars("bar_stacked"), years),
+        _table("list", (0, 26, 48, 20), listing),
+        _table("failed", (0, 46, 48, 10), failed),
+    ]
+    options = {"useMargins": True, "syncColors": False, "syncCursor": True, "syncTooltips": False}
+    attributes = {
+        "title": f"Keyshelf: {index}",
+        "description": "What the library is about, its papers, and the files that failed.",
+        "timeRestore": False,
+        "kibanaSavedObjectMeta": {"searchSourceJSON": json.dumps({"query": EVERYTHING, "filter": []})},
+        "optionsJSON": json.dumps(options | {"hidePanelTitles": False}),
+        "panelsJSON": json.dumps([panel for panel, _ in panels]),
+        "controlGroupInput": _controls(papers),
+    }
+    references = [reference for _, reference in panels]
+    references += [_reference(papers, f"controlGroup_{field}:optionsListDataView") for field in CONTROLS]
+    return _saved("dashboard", dashboard_id(index), attributes, references)
+
+
+def _controls(view: Json) -> Json:
+    controls = {}
+    for order, (field, title) in enumerate(CONTROLS.items()):
+        choice = {"id": field, "dataViewId": view["id"], "fieldName": field, "title": title}
+        choice |= {"searchTechnique": "exact" if field == "year" else "wildcard", "selectedOptions": []}
+        control = {"type": "optionsListControl", "order": order, "grow": True, "width": "medium"}
+        controls[field] = control | {"explicitInput": choice}
+    ignored = dict.fromkeys(["ignoreFilters", "ignoreQuery", "ignoreTimerange", "ignoreValidations"], False)
+    return {
+        "chainingSystem": "HIERARCHICAL",
+        "controlStyle": "oneLine",
+        "showApplySelections": False,
+        "ignoreParentSettingsJSON": json.dumps(ignored),
+        "panelsJSON": json.dumps(controls),
+    }
+
+
+def _terms(field: str, size: int) -> Json:
+    order = {"orderBy": {"type": "column", "columnId": "count"}, "orderDirection": "desc"}
+    return {
+        "label": CONTROLS[field],
+        "customLabel": True,
+        "operationType": "terms",
+        "sourceField": field,
+        "dataType": "string",
+        "isBucketed": True,
+        "scale": "ordinal",
+        "params": {"size": size, "otherBucket": False, "missingBucket": False} | order,
+    }
+
+
+def _bars(kind: str) -> Json:
+    return {
+        "legend": {"isVisible": False, "position": "right"},
+        "valueLabels": "hide",
+        "preferredSeriesType": kind,
+        "layers": [LAYER | {"seriesType": kind, "xAccessor": "values", "accessors": ["count"]}],
+    }
+
+
+def _panel(kind: str, id: str, place: tuple[int, ...]) -> Json:
+    return {"type": kind, "panelIndex": id, "gridData": dict(zip("xywh", place, strict=True)) | {"i": id}}
+
+
+def _lens(
+    id: str,
+    title: str,
+    place: tuple[int, ...],
+    view: Json,
+    kind: str,
+    picture: Json,
+    values: Json | None = None,
+) -> tuple[Json, Json]:
+    """A chart, and the reference that its dashboard must hold."""
+    columns = ({"values": values} if values else {}) | {"count": COUNT}
+    layer = {"columnOrder": list(columns), "columns": columns, "incompleteColumns": {}}
+    state = {"query": EVERYTHING, "filters": [], "internalReferences": [], "adHocDataViews": {}}
+    state |= {"visualization": picture, "datasourceStates": {"formBased": {"layers": {"layer": layer}}}}
+    name = "indexpattern-datasource-layer-layer"
+    attributes = {"title": "", "type": "lens", "visualizationType": kind, "state": state}
+    config = {"enhancements": {}, "attributes": attributes | {"references": [_reference(view, name)]}}
+    return _panel("lens", id, place) | {"title": title, "embeddableConfig": config}, _reference(
+        view, f"{id}:{name}"
+    )
+
+
+def _table(id: str, place: tuple[int, ...], search: Json) -> tuple[Json, Json]:
+    panel = _panel("search", id, place) | {"embeddableConfig": {}, "panelRefName": f"panel_{id}"}
+    return panel, _reference(search, f"{id}:panel_{id}")

@@ -1,0 +1,83 @@
+"""Filters and their counts. Every filter narrows, so a count is what adding that filter gives."""
+
+from collections import Counter
+from typing import Any, cast
+
+from keyshelf.indexer.bulk import Json
+from keyshelf.indexer.reading import IndexReader
+from keyshelf.indexer.request import Selection
+from keyshelf.indexer.results import Facets, Trend
+from keyshelf.keyphrases.canonical import canonical
+
+BY_YEAR = {"field": "year", "size": 1000, "order": {"_key": "asc"}}
+AGGREGATIONS = {
+    "keyphrases": {"terms": {"field": "keyphrases", "size": 30}},
+    "authors": {"terms": {"field": "authors", "size": 15}},
+    "years": {"terms": BY_YEAR},
+    "folders": {"terms": {"field": "folders", "size": 30}},
+}
+LONGEST_ACRONYM = 20
+RELATED_SHOWN = 8
+RELATED = {
+    "sampler": {"shard_size": 50},
+    "aggs": {"values": {"significant_terms": {"field": "keyphrases", "size": 16, "min_doc_count": 2}}},
+}
+
+
+def filter_clauses(selection: Selection, keyphrases: list[str]) -> list[Json]:
+    """`keyphrases` are the selection's, each resolved to a facet value."""
+    chosen = {"keyphrases": keyphrases, "authors": selection.author, "folders": selection.folder}
+    clauses: list[Json] = [{"term": {field: value}} for field, values in chosen.items() for value in values]
+    if selection.year:
+        first, dash, last = selection.year.partition("-")
+        bounds = {"gte": first, "lte": last if dash else first}
+        clauses.append({"range": {"year": {name: int(year) for name, year in bounds.items() if year}}})
+    return clauses
+
+
+def resolve_keyphrase(reader: IndexReader, typed: str) -> str:
+    """The one facet value that a filter stands for. An acronym gives the meaning that most papers have."""
+    value = canonical(typed)
+    prefix = f"{value}="
+    defined = {"field": "acronyms", "include": literal_pattern(prefix) + ".*"}
+    buckets = (
+        reader.buckets({"prefix": {"acronyms": prefix}}, defined) if len(value) <= LONGEST_ACRONYM else []
+    )
+    meanings = [bucket["key"].removeprefix(prefix) for bucket in buckets]
+    if not meanings:
+        return value
+    options = [*meanings, value]
+    buckets = reader.buckets({"terms": {"keyphrases": options}}, {"field": "keyphrases", "include": options})
+    papers = Counter({bucket["key"]: bucket["doc_count"] for bucket in buckets})
+    # A facet value, spelled just as it is listed, must give the count that was listed with it.
+    return typed if papers[typed] else max(options, key=papers.__getitem__)
+
+
+def literal_pattern(text: str) -> str:
+    """A Lucene regular expression for just this text."""
+    return "".join(character if character.isalnum() else "\\" + character for character in text)
+
+
+def read_facets(aggregations: Json) -> Facets:
+    return cast(
+        Facets, {name: counts(aggregations.get(name, {}).get("buckets", [])) for name in AGGREGATIONS}
+    )
+
+
+def read_related(aggregations: Json, chosen: list[str]) -> list[str]:
+    buckets = aggregations["related"]["values"]["buckets"] if "related" in aggregations else []
+    return [bucket["key"] for bucket in buckets if bucket["key"] not in chosen][:RELATED_SHOWN]
+
+
+def trends(reader: IndexReader, size: int) -> list[Trend]:
+    buckets = reader.buckets(
+        {"match_all": {}}, {"field": "keyphrases", "size": size}, years={"terms": BY_YEAR}
+    )
+    return [
+        {"value": bucket["key"], "count": bucket["doc_count"], "years": counts(bucket["years"]["buckets"])}
+        for bucket in buckets
+    ]
+
+
+def counts(buckets: list[Json]) -> list[Any]:
+    return [{"value": bucket["key"], "count": bucket["doc_count"]} for bucket in buckets]

@@ -1,0 +1,70 @@
+"""Joins word scores and vector closeness into one ranking. Pure arithmetic, with no Elasticsearch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keyshelf.encoders.protocol import Vectors, unit
+
+PASSAGE_SHARE = 0.3  # of closeness; the rest is the whole paper's
+FEEDBACK_HITS = 3
+SMOOTHED_HITS = 50
+SMOOTHING_NEIGHBOURS = 5
+SMOOTHING = 0.4
+LONER = 0.05
+MEANING_FLOOR = 0.3
+MEANING_SHARE_OF_BEST = 0.6
+
+
+@dataclass
+class Candidates:
+    """One entry a paper. Where a search didn't return the paper, it has that search's lowest score."""
+
+    words: Vectors  # BM25
+    passages: Vectors  # the cosine of the closest passage
+    vectors: Vectors
+
+
+def fuse(candidates: Candidates, query: Vectors, words_share: float) -> Vectors:
+    """Scores from 0 to 1."""
+
+    def scores(towards: Vectors) -> Vectors:
+        closeness = (1 - PASSAGE_SHARE) * (candidates.vectors @ towards) + PASSAGE_SHARE * candidates.passages
+        return words_share * _spread(candidates.words) + (1 - words_share) * _spread(closeness)
+
+    # The best hits say what the query is about in the library's own terms.
+    first = scores(query)
+    best = _best(first, FEEDBACK_HITS)
+    feedback = np.average(candidates.vectors[best], axis=0, weights=first[best] ** 2 + 1e-6)
+    return _smoothed(scores(unit(query + feedback)), candidates.vectors)
+
+
+def near_enough(cosines: Vectors, floor: float) -> NDArray[np.bool_]:
+    """Which papers are results by their meaning alone."""
+    return cosines >= max(floor, MEANING_SHARE_OF_BEST * cosines.max())
+
+
+def _smoothed(scores: Vectors, vectors: Vectors) -> Vectors:
+    """Papers that are alike tend to answer the same question, so a hit gains from good hits close to it."""
+    top = _best(scores, SMOOTHED_HITS)
+    likeness = np.maximum(vectors[top] @ vectors[top].T, 0) ** 4
+    np.fill_diagonal(likeness, 0)
+    nearest = np.argsort(-likeness, axis=1, kind="stable")[:, :SMOOTHING_NEIGHBOURS]
+    weights = np.take_along_axis(likeness, nearest, axis=1)
+    # A paper with nothing like it keeps its own score.
+    around = ((weights * scores[top][nearest]).sum(axis=1) + LONER * scores[top]) / (
+        weights.sum(axis=1) + LONER
+    )
+    smoothed = scores.copy()
+    smoothed[top] += SMOOTHING * (around - scores[top])
+    return smoothed
+
+
+def _best(scores: Vectors, count: int) -> NDArray[np.intp]:
+    return np.argsort(-scores, kind="stable")[:count]
+
+
+def _spread(scores: Vectors) -> Vectors:
+    width = scores.max() - scores.min()
+    return (scores - scores.min()) / width if width else np.ones_like(scores)

@@ -1,0 +1,52 @@
+"""Help with typing: keyphrases that start with what was typed, and mended spelling."""
+
+import re
+from math import log
+
+from keyshelf.indexer.analysis import terms
+from keyshelf.indexer.bulk import Json
+from keyshelf.indexer.facets import counts, literal_pattern
+from keyshelf.indexer.query import Query
+from keyshelf.indexer.reading import IndexReader
+from keyshelf.indexer.results import Count
+from keyshelf.keyphrases.canonical import canonical
+
+LONGEST_PREFIX = 100
+MOST_WORDS_CHECKED = 12
+CHECKED_WORD = re.compile(r"\b[^\W\d_]{4,40}\b")
+
+
+def completions(reader: IndexReader, typed: str, size: int) -> list[Count]:
+    """The commonest keyphrases in which some word starts this way."""
+    # A word half typed may look like a plural: "analys" must still find "analysis".
+    prefixes = {canonical(typed), " ".join(typed.lower().replace("-", " ").split())} - {""}
+    if not prefixes or len(typed) > LONGEST_PREFIX:
+        return []
+    pattern = f"(.* )?({'|'.join(map(literal_pattern, sorted(prefixes)))}).*"
+    return counts(
+        reader.buckets({"match_all": {}}, {"field": "keyphrases", "include": pattern, "size": size})
+    )
+
+
+def spelling_request(query: Query) -> Json:
+    words = CHECKED_WORD.findall(query.wanted)[:MOST_WORDS_CHECKED]
+    # Only words that no paper holds are looked at.
+    term = {"field": "text", "suggest_mode": "missing", "size": 5, "analyzer": "whitespace"}
+    return {"suggest": {"spelling": {"text": " ".join(words).lower(), "term": term}}} if words else {}
+
+
+def read_spelling(query: Query, reply: Json) -> str | None:
+    """The query with its misspelled words mended, if it has any."""
+    mended = {}
+    for entry in reply.get("suggest", {}).get("spelling", []):
+        options = [option for option in entry["options"] if option["score"] >= 0.7]
+        if not options:
+            continue
+        # Of two spellings about as close, the common one was likelier meant.
+        best = max(options, key=lambda option: option["score"] + 0.03 * log(option["freq"]))["text"]
+        # Another form of the same word was searched already, except between quotes.
+        if query.phrases or all(terms(option["text"]) != terms(entry["text"]) for option in options):
+            mended[entry["text"]] = best
+    return (
+        CHECKED_WORD.sub(lambda word: mended.get(word[0].lower(), word[0]), query.typed) if mended else None
+    )

@@ -1,0 +1,49 @@
+"""The web app: the API under /api, and the page's files."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from keyshelf.errors import BadFile, KeyshelfError
+from keyshelf.indexer.library import Library
+from keyshelf.indexer.request import describe_problem
+from keyshelf.web import extraction, routes
+from keyshelf.web.guard import Access, Guard
+
+STATIC = Path(__file__).parent / "static"
+
+
+def create_app(library: Library, access: Access) -> ASGIApp:
+    app = FastAPI(
+        title="Keyshelf",
+        version=version("keyshelf"),
+        summary="Search a library of scholarly papers by keyphrase, words and meaning.",
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # both viewers load their scripts from other hosts
+        redoc_url=None,
+        exception_handlers={KeyshelfError: _plain_error, RequestValidationError: _wrong_call},
+        responses={
+            422: {"model": routes.Problem, "description": "A wrong call, or a file that can't be read"},
+            503: {"model": routes.Problem, "description": "Elasticsearch is away"},
+        },
+    )
+    app.state.library, app.state.access = library, access
+    for router in (routes.router, extraction.router):
+        app.include_router(router, prefix="/api")
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_route("/", lambda _: FileResponse(STATIC / "index.html"), include_in_schema=False)
+    return Guard(app, access)
+
+
+async def _plain_error(_: Request, error: KeyshelfError) -> JSONResponse:
+    # A wrong setting is the server's trouble, like an outage, and not the caller's.
+    return JSONResponse({"detail": str(error)}, 422 if isinstance(error, BadFile) else 503)
+
+
+async def _wrong_call(_: Request, error: RequestValidationError) -> JSONResponse:
+    return JSONResponse({"detail": describe_problem(error.errors()[0])}, 422)

@@ -1,0 +1,93 @@
+"""The route that gives keyphrases for a text or a file, without adding it to the library."""
+
+from collections.abc import Callable
+from threading import Lock
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from starlette.datastructures import UploadFile
+
+from keyshelf.encoders import load_encoder
+from keyshelf.encoders.embedded import EmbeddedPaper
+from keyshelf.errors import BadSetting
+from keyshelf.keyphrases import Keyphrase, check_ranker, rank, unranked_reason
+from keyshelf.settings import Settings
+from keyshelf.web.apart import read_apart
+from keyshelf.web.guard import is_form
+from keyshelf.web.routes import TheLibrary
+
+router = APIRouter()
+_one_at_a_time = Lock()  # so that searches keep a core
+
+
+class ExtractRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str = Field("", description="The whole paper, or any text.")
+    method: str | None = None
+    top: int | None = Field(None, ge=1, le=1000)
+    diversity: float | None = Field(None, ge=0, le=1)
+
+
+class Extraction(BaseModel):
+    title: str
+    method: str
+    keyphrases: list[Keyphrase]
+    unranked_reason: str | None
+
+
+_JSON = ExtractRequest.model_json_schema()
+_FORM = _JSON | {"properties": _JSON["properties"] | {"file": {"type": "string", "format": "binary"}}}
+_BODY = {
+    "required": True,
+    "content": {"application/json": {"schema": _JSON}, "multipart/form-data": {"schema": _FORM}},
+}
+
+
+@router.post("/extract", openapi_extra={"requestBody": _BODY})
+async def extract(library: TheLibrary, request: Request) -> Extraction:
+    """Keyphrases for a `text` in JSON, or for a PDF, TEI or text `file` in a form. Nothing is kept."""
+    if not is_form(request):
+        options = _checked(ExtractRequest.model_validate_json, await request.body())
+        return await run_in_threadpool(_extract, library.settings, options, None)
+    async with request.form(max_files=1) as form:
+        options = _checked(
+            ExtractRequest.model_validate, {name: form[name] for name in form if name != "file"}
+        )
+        file = form.get("file")
+        return await run_in_threadpool(
+            _extract, library.settings, options, file if isinstance(file, UploadFile) else None
+        )
+
+
+def _checked(validate: Callable[[Any], ExtractRequest], body: Any) -> ExtractRequest:
+    try:
+        return validate(body)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
+
+
+def _extract(settings: Settings, options: ExtractRequest, file: UploadFile | None) -> Extraction:
+    from keyshelf.readers.plain import paper_from_text
+
+    settings = settings.model_copy(update=options.model_dump(exclude={"text"}, exclude_none=True))
+    if not file and not options.text.strip():
+        raise HTTPException(422, "give a text or a file")
+    try:
+        check_ranker(settings)
+    except BadSetting as error:
+        raise HTTPException(422, str(error)) from None
+    with _one_at_a_time:
+        paper = (
+            read_apart(file.filename or "", file.file, settings) if file else paper_from_text(options.text)
+        )
+        keyphrases = rank(EmbeddedPaper(paper, load_encoder(settings.encoder, settings.cache)), settings)
+    return Extraction(
+        title=paper.title,
+        method=settings.method,
+        keyphrases=keyphrases,
+        unranked_reason=unranked_reason(paper),
+    )

@@ -1,0 +1,153 @@
+"""The HTTP API. Each route is one call to the library."""
+
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, UploadFile
+from fastapi.responses import FileResponse, StreamingResponse
+from pydantic import BaseModel
+
+from keyshelf.indexer.export import SUFFIXES, Format
+from keyshelf.indexer.ledger import batches
+from keyshelf.indexer.library import Library
+from keyshelf.indexer.request import SearchRequest, Selection, Text, typed_text
+from keyshelf.indexer.results import Count, PaperDetails, Results, SimilarPaper, Trend
+from keyshelf.web.files import Upload, indexed_file, save_upload
+
+Found = TypeVar("Found")
+MEDIA_TYPES = {"csv": "text/csv", "bibtex": "application/x-bibtex", "jsonl": "application/x-ndjson"}
+PIECES_AT_ONCE = 200  # each step of a stream is a trip to another thread
+
+router = APIRouter()
+
+
+async def _library(request: Request) -> Library:
+    return request.app.state.library
+
+
+TheLibrary = Annotated[Library, Depends(_library)]
+Size = Annotated[int, Query(ge=1, le=100)]
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class ExportRequest(Selection):
+    format: Format = "csv"
+
+
+class TextToEmbed(BaseModel):
+    text: Text
+
+
+class Embedding(BaseModel):
+    encoder: str
+    vector: list[float]
+
+
+class Health(BaseModel):
+    ok: bool
+
+
+class UploadRules(BaseModel):
+    allowed: bool
+    max_mb: int
+
+
+@router.get("/search")
+def search(library: TheLibrary, request: Annotated[SearchRequest, Query()]) -> Results:
+    """Hits with their best passages, and facet counts for the whole result set."""
+    return library.search(request.q, **request.model_dump(exclude={"q"}))
+
+
+@router.get("/export", response_class=StreamingResponse)
+def export(library: TheLibrary, request: Annotated[ExportRequest, Query()]) -> StreamingResponse:
+    """Every result of a search, as one file."""
+    pieces = library.export(request.q, **request.model_dump(exclude={"q"}))
+    return StreamingResponse(
+        map("".join, batches(pieces, PIECES_AT_ONCE)),
+        media_type=MEDIA_TYPES[request.format],
+        headers={"Content-Disposition": f'attachment; filename="papers{SUFFIXES[request.format]}"'},
+    )
+
+
+@router.get("/suggest")
+def suggest(library: TheLibrary, q: str = "", size: Size = 8) -> list[Count]:
+    """The commonest keyphrases in which a word starts with `q`."""
+    return library.suggest(q, size)
+
+
+@router.get("/trends")
+def trends(library: TheLibrary, size: Size = 10) -> list[Trend]:
+    """The leading keyphrases, each with its papers by year."""
+    return library.trends(size)
+
+
+@router.get("/papers/{id}")
+def paper(library: TheLibrary, id: str) -> PaperDetails:
+    """One paper, with its outline and the evidence for each keyphrase."""
+    return _found(library.paper(id))
+
+
+@router.get("/papers/{id}/similar")
+def similar(library: TheLibrary, id: str, size: Size = 10) -> list[SimilarPaper]:
+    """The papers closest to it in meaning."""
+    return _found(library.similar(id, size))
+
+
+@router.get("/papers/{id}/file", response_class=FileResponse)
+def file(library: TheLibrary, id: str) -> FileResponse:
+    """The file that the paper was read from. A browser opens a PDF at a page with `#page=N`."""
+    card = _found(library.card(id))
+    if not (path := indexed_file(card)):
+        raise HTTPException(
+            404, "This paper has no file here: it is a record, or its file has moved or changed."
+        )
+    # Anything but a PDF is plain text, so that no markup in it runs.
+    media_type = "application/pdf" if card["reader"] in ("pdf", "grobid") else "text/plain"
+    return FileResponse(
+        path, media_type=media_type, filename=typed_text(path.name), content_disposition_type="inline"
+    )
+
+
+@router.get("/status")
+def status(library: TheLibrary) -> dict[str, Any]:
+    """What is indexed, waiting and failed, as `keyshelf status --json` gives it."""
+    return library.status()
+
+
+@router.get("/health")
+async def health() -> Health:
+    """Whether the web server is up. It needs no token, and doesn't ask Elasticsearch."""
+    return Health(ok=True)
+
+
+@router.get("/upload")
+async def upload_rules(request: Request) -> UploadRules:
+    """Whether this server takes uploads, and how large."""
+    access = request.app.state.access
+    return UploadRules(allowed=access.uploads, max_mb=access.max_upload_mb)
+
+
+@router.post("/upload", status_code=202)
+def upload(library: TheLibrary, file: UploadFile) -> Upload:
+    """Put one PDF in the inbox. `/papers/{id}` answers once it has been indexed."""
+    return save_upload(library.settings.inbox, file.filename or "", file.file)
+
+
+@router.get("/embed")
+def embed(library: TheLibrary, text: str) -> Embedding:
+    """A query vector for Elasticsearch's own kNN search."""
+    return Embedding(encoder=library.encoder(), vector=library.embed(text).tolist())
+
+
+@router.post("/embed")
+def embed_posted(library: TheLibrary, body: TextToEmbed) -> Embedding:
+    """The same, for a text that is awkward in an address."""
+    return embed(library, body.text)
+
+
+def _found(value: Found | None) -> Found:
+    if value is None:
+        raise HTTPException(404, "There is no such paper in the library.")
+    return value

@@ -1,0 +1,85 @@
+"""Runs the web app in a thread of this process."""
+
+import secrets
+import socket
+from contextlib import suppress
+from threading import Thread
+from urllib.parse import quote
+
+import uvicorn
+
+from keyshelf.errors import BadSetting, KeyshelfError
+from keyshelf.indexer.library import Library
+from keyshelf.local.folders import make_folder, write_private
+from keyshelf.settings import Settings
+from keyshelf.web.app import create_app
+from keyshelf.web.guard import Access, is_loopback
+
+SHUTDOWN_SECONDS = 3
+
+
+class WebServer:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def start(self) -> str:
+        """Returns the address to open, with the token if one is needed."""
+        settings = self._settings
+        listener = _listen(settings.host, settings.port)
+        host, port = listener.getsockname()[:2]
+        local = is_loopback(host)
+        token = (
+            settings.token.get_secret_value() if settings.token else None if local else _own_token(settings)
+        )
+        library = Library(settings)
+        app = create_app(
+            library, Access(token, port, local or settings.remote_uploads, settings.max_upload_mb)
+        )
+        # No access log: it would hold the token, and what people search for.
+        config = uvicorn.Config(
+            app, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=SHUTDOWN_SECONDS
+        )
+        self._server = uvicorn.Server(config)
+        self._thread = Thread(target=self._server.run, args=[[listener]], name="web", daemon=True)
+        self._thread.start()
+        self._warming = Thread(target=_warm_up, args=[library], name="warm-up", daemon=True)
+        self._warming.start()
+        shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        return f"http://{shown}:{port}/" + (f"?token={quote(token, safe='')}" if token else "")
+
+    def wait(self) -> None:
+        self._thread.join()
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+        for thread in (self._thread, self._warming):
+            thread.join(SHUTDOWN_SECONDS + 1)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host.strip("[]"), port), family=family)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (while")[0]
+        raise BadSetting(
+            f"can't listen on {host}, port {port}: {cause}. Choose another --host or --port"
+        ) from None
+    # asyncio sets this only on sockets that it makes. Without it, each reply waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _own_token(settings: Settings) -> str:
+    """Kept from one start to the next, so that nobody has to sign in again."""
+    file = settings.home / "web-token"
+    make_folder(settings.home)
+    if not (file.exists() and file.read_text().strip()):
+        write_private(file, secrets.token_urlsafe(24))
+    return file.read_text().strip()
+
+
+def _warm_up(library: Library) -> None:
+    """Loads the encoder before the first search needs it. An outage is for that search to report."""
+    with suppress(KeyshelfError):
+        library.search("library")

@@ -1,0 +1,37 @@
+// The address holds all of the page's state, so Back and bookmarks work.
+
+export const FILTERS = ["keyphrase", "author", "year", "folder"];
+const SELECTION = ["q", ...FILTERS, "mode", "sort"];
+
+export function current() {
+  return new URLSearchParams(location.search);
+}
+
+/** The part of the address that chooses papers, as the API takes it. */
+export function selection() {
+  return new URLSearchParams([...current()].filter(([name, value]) => value && SELECTION.includes(name)));
+}
+
+/** The first page of the present search, with these parameters set. An empty value removes one. */
+export function changed(changes) {
+  const params = selection();
+  for (const [name, values] of Object.entries(changes)) {
+    params.delete(name);
+    for (const value of [values].flat()) if (value) params.append(name, value);
+  }
+  return params.size ? `?${params}` : "?view=all";
+}
+
+/** The present search, narrowed by one more filter. */
+export function narrowed(name, value) {
+  return changed({ [name]: name === "year" ? value : [...new Set([...current().getAll(name), value])] });
+}
+
+export function fresh(params) {
+  return `?${new URLSearchParams(params)}`;
+}
+
+export function go(address) {
+  if (new URL(address, location.href).href !== location.href) history.pushState(null, "", address);
+  dispatchEvent(new Event("navigated"));
+}

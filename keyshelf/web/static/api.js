@@ -1,0 +1,34 @@
+// Calls to the HTTP API. A failure is an Error with the server's own sentence and its status.
+
+export const SERVER_AWAY = 0;
+
+export async function get(path, params = {}, signal = undefined) {
+  let response;
+  try {
+    response = await fetch(`api/${path}?${new URLSearchParams(params)}`, { signal });
+  } catch (error) {
+    throw signal?.aborted ? error : failure(SERVER_AWAY, null);
+  }
+  if (response.ok) return response.json();
+  throw failure(response.status, await response.json().catch(() => null));
+}
+
+/** By XMLHttpRequest, since fetch reports no progress. */
+export function upload(file, onProgress) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    const form = new FormData();
+    form.append("file", file);
+    request.responseType = "json";
+    request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+    request.onloadend = () =>
+      request.status === 202 ? resolve(request.response) : reject(failure(request.status, request.response));
+    request.open("POST", "api/upload");
+    request.send(form);
+  });
+}
+
+function failure(status, body) {
+  const cause = status === SERVER_AWAY ? "the server can't be reached" : `the server answered ${status}`;
+  return Object.assign(new Error(body?.detail ?? cause), { status });
+}

@@ -1,0 +1,94 @@
+// The opening view: what the library is about.
+
+import { fresh } from "./address.js";
+import { get } from "./api.js";
+import { hitItem } from "./cards.js";
+import { counted, h, message } from "./dom.js";
+
+const CHARTED_KEYPHRASES = 10;
+const NEWEST_SHOWN = 4;
+
+export async function overview(signal) {
+  const [{ total, hits, facets }, trends] = await Promise.all([
+    get("search", { size: NEWEST_SHOWN }, signal),
+    get("trends", { size: CHARTED_KEYPHRASES }, signal),
+  ]);
+  if (!total) return emptyLibrary();
+  const years = facets.years.map(({ value }) => value);
+  const span = years.length > 1 && `, ${years[0]} to ${years.at(-1)}`;
+  const browse = h("a.button", { href: "?view=all" }, "Browse all");
+  const content = h(
+    "div.overview",
+    {},
+    h("div.toolbar", {}, h("h1", {}, counted(total, "paper"), span), browse),
+    facets.keyphrases.length > 0 && panel("What the library is about", cloud(facets.keyphrases)),
+    trends.length > 0 && years.length > 0 && panel("Leading keyphrases over the years", chart(trends, facets.years)),
+    h("section.newest", {}, h("h2.label", {}, "Newest papers"), h("ol.hits", {}, hits.map((hit) => hitItem(hit)))),
+  );
+  // Redrawing would take the keyboard's place away, so it waits while that is in the view.
+  const inUse = () => content.contains(document.activeElement);
+  return { content, onStatus: (status) => status.papers !== total && !inUse() };
+}
+
+export function emptyLibrary() {
+  const command = h("code", {}, "keyshelf serve FOLDER");
+  const content = message(
+    "The library is empty",
+    h("p", {}, "Drop PDFs on this page, or put them in the folder that ", command, " watches."),
+    h("p", {}, "Papers appear here as they are indexed."),
+    h("a.button.primary", { href: "?view=files" }, "Add papers"),
+  );
+  return { content, onStatus: (status) => status.papers > 0 };
+}
+
+function panel(heading, body) {
+  return h("section.panel", {}, h("h2.label", {}, heading), body);
+}
+
+function cloud(keyphrases) {
+  const [most, least] = [keyphrases[0].count, keyphrases.at(-1).count];
+  const item = ({ value, count }) => {
+    const link = { href: fresh({ keyphrase: value }), "--weight": Math.sqrt((count - least) / (most - least || 1)) };
+    return h("li", {}, h("a", link, value, h("span.count", {}, count.toLocaleString("en"))));
+  };
+  return h("ul.cloud", {}, keyphrases.map(item));
+}
+
+/** A table of dots, a row a keyphrase. A dot's area is its number of papers, and it links to them. */
+function chart(trends, allYears) {
+  const periods = splitYears(allYears, innerWidth < 700 ? 6 : 14);
+  const within = (years, { first, last }) =>
+    years.reduce((sum, { value, count }) => sum + (value >= first && value <= last ? count : 0), 0);
+  const most = Math.max(...trends.flatMap(({ years }) => periods.map((period) => within(years, period))));
+  const dot = ({ value, years }, period) => {
+    const count = within(years, period);
+    const title = `${value}, ${period.label}: ${counted(count, "paper")}`;
+    const link = { href: fresh({ keyphrase: value, year: period.range }), title, "aria-label": title };
+    return h("td", {}, count && h("a.dot", { ...link, "--size": Math.sqrt(count / most) }, String(count)));
+  };
+  const row = (trend) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, h("a", { href: fresh({ keyphrase: trend.value }) }, trend.value)),
+      periods.map((period) => dot(trend, period)),
+    );
+  const labels = periods.map(({ label }) => h("th", { scope: "col" }, label));
+  return h("table.chart", {}, h("thead", {}, h("tr", {}, h("td"), labels)), h("tbody", {}, trends.map(row)));
+}
+
+/** Periods of equal length. A few old papers share the first, and don't squeeze the rest together. */
+function splitYears(years, most) {
+  const total = years.reduce((sum, { count }) => sum + count, 0);
+  let seen = 0;
+  const start = years.find(({ count }) => (seen += count) > total / 20).value;
+  const [oldest, newest] = [years[0].value, years.at(-1).value];
+  const length = Math.ceil((newest - start + 1) / most);
+  const periods = [];
+  for (let last = newest; last >= start; last -= length) {
+    const first = last - length < start ? oldest : last - length + 1;
+    const label = first === last ? `${last}` : last - first >= length ? `to ${last}` : `${first}–${`${last}`.slice(-2)}`;
+    periods.unshift({ first, last, label, range: first === last ? `${last}` : `${first}-${last}` });
+  }
+  return periods;
+}

@@ -1,0 +1,94 @@
+// One paper: its abstract, the evidence for its keyphrases, its outline and the papers like it.
+
+import { current, fresh } from "./address.js";
+import { get } from "./api.js";
+import { byline, chips, fileLink, isPdf, outsideLink, titleLink } from "./cards.js";
+import { counted, h, joined } from "./dom.js";
+
+const PARTS = { title: "Title", abstract: "Abstract", introduction: "Intro", body: "Body", conclusion: "Conclusion" };
+const SIMILAR_SHOWN = 6;
+const AUTHORS_SHOWN = 40;
+
+export async function paperView(signal) {
+  const path = `papers/${encodeURIComponent(current().get("paper"))}`;
+  const [paper, similar] = await Promise.all([
+    get(path, {}, signal),
+    get(`${path}/similar`, { size: SIMILAR_SHOWN }, signal),
+  ]);
+  const keywords = chips(paper.author_keywords, (keyphrase) => fresh({ keyphrase }));
+  const article = h(
+    "article",
+    {},
+    h("h1", { dir: "auto" }, paper.title || "Untitled"),
+    byline(paper, AUTHORS_SHOWN),
+    actions(paper),
+    paper.abstract && section("Abstract", h("p.abstract", { dir: "auto" }, paper.abstract)),
+    section("Keyphrases", evidence(paper)),
+    paper.author_keywords.length > 0 && section("The authors' keywords", keywords),
+    section("Read from", paper.paths.map((path) => h("p.path", {}, path))),
+  );
+  const likeIt = similar.map((other) => h("li", {}, titleLink(other), byline(other, 2)));
+  const aside = h(
+    "aside",
+    {},
+    paper.outline.length > 0 && section("Outline", outline(paper)),
+    section("Similar papers", likeIt.length ? h("ol.similar", {}, likeIt) : h("p.note", {}, "None is close.")),
+  );
+  return { title: paper.title, content: h("div.paper", {}, article, aside) };
+}
+
+function section(heading, ...body) {
+  return h("section", { "aria-label": heading }, h("h2.label", {}, heading), body);
+}
+
+function actions(paper) {
+  const escaped = (identifier) => identifier.split("/").map(encodeURIComponent).join("/");
+  return h(
+    "p.actions",
+    {},
+    paper.reader !== "record" && fileLink("a.button.primary", paper, null, isPdf(paper) ? "Open PDF" : "Open the file"),
+    paper.doi && outsideLink("a.button", `https://doi.org/${escaped(paper.doi)}`, `DOI ${paper.doi}`),
+    paper.arxiv_id && outsideLink("a.button", `https://arxiv.org/abs/${escaped(paper.arxiv_id)}`, "arXiv"),
+    outsideLink("a.button", paper.url, "Its link"),
+  );
+}
+
+function outline(paper) {
+  const item = ({ heading, page }) => {
+    const label = [h("span", {}, heading), page && h("span.count", {}, String(page))];
+    return h("li", {}, page && isPdf(paper) ? fileLink("a", paper, page, label) : h("div", {}, label));
+  };
+  return h("ol.outline", {}, paper.outline.map(item));
+}
+
+function evidence(paper) {
+  if (!paper.ranked.length) return h("p.note", {}, paper.unranked_reason ?? "None were found in this text.");
+  const headings = ["Keyphrase", ...Object.values(PARTS)].map((name) => h("th", { scope: "col" }, name));
+  const row = ({ text, facet, parts, occurrences }) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, h("a", { href: fresh({ keyphrase: facet }) }, text), places(paper, occurrences)),
+      Object.keys(PARTS).map((part) => closeness(parts[part])),
+    );
+  return [
+    h("p.note", {}, "Best first. Each figure is how close the phrase is in meaning to that part of the paper."),
+    h("table.evidence", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, paper.ranked.map(row))),
+  ];
+}
+
+function closeness(cosine) {
+  if (cosine === undefined) return h("td", { title: "Not scored" }, "–");
+  return h("td", { "--heat": Math.max(cosine, 0) }, cosine.toFixed(2));
+}
+
+function places(paper, occurrences) {
+  if (!occurrences.length) return null;
+  const total = occurrences.reduce((sum, { count }) => sum + count, 0);
+  const place = ({ part, heading, page, count }) => {
+    const pageLabel = page && `page ${page}`;
+    const link = page && isPdf(paper) ? fileLink("a", paper, page, pageLabel) : pageLabel;
+    return h("li", {}, joined([heading || PARTS[part] || "Supplement", link], ", "), count > 1 && ` (${count})`);
+  };
+  return h("details", {}, h("summary", {}, `Occurs ${counted(total, "time")}`), h("ul", {}, occurrences.map(place)));
+}
