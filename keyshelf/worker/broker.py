@@ -21,8 +21,10 @@ def queue_name(settings: Settings, task: str) -> str:
 
 
 def celery_app(url: ServiceUrl) -> Celery:
-    app = Celery("keyshelf", broker=url.with_credentials(), set_as_current=False)
+    app = Celery("keyshelf", set_as_current=False)
     app.conf.update(
+        broker_read_url=url.with_credentials(),  # unlike broker_url, these outrank a stray CELERY_BROKER_URL
+        broker_write_url=url.with_credentials(),
         accept_content=["json"],
         task_ignore_result=True,
         task_publish_retry=False,

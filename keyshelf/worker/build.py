@@ -35,7 +35,8 @@ def descriptions(ledger: Ledger, entries: list[Entry]) -> dict[str, Json]:
     records = list(ledger.find(having(describes=paths, gone=False))) if paths else []
     # Those that failed for want of their file can now succeed.
     ledger.change([record for record in records if record.state == "failed"], Entry.requeue)
-    texts, found = ledger.texts(records), {}
+    texts = ledger.texts(records)
+    found: dict[str, Json] = {}
     for record in sorted(records, key=lambda record: (record.path, record.line)):
         if record.id in texts:
             paper = _record_paper(record, texts[record.id])

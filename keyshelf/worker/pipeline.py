@@ -74,7 +74,7 @@ class Pipeline:
                 holds[entry.id] = self._identify(entry, described.get(entry.path, {}))
         # A file that can't be opened keeps the paper that it had: its content is not known to have changed.
         known = [entry for entry in self.lease.entries if entry.id in holds]
-        self.lease.change(known, lambda entry: entry.again or entry.hold(*holds[entry.id]))
+        self.lease.change(known, lambda entry: None if entry.again else entry.hold(*holds[entry.id]))
 
     def _identify(self, entry: Entry, description: Json) -> tuple[str | None, str]:
         """The entry's paper, if it has one, and its source key."""

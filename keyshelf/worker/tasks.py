@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
@@ -12,6 +13,7 @@ from typing import Any
 
 from billiard.exceptions import WorkerLostError
 from celery import Task, signals
+from celery.exceptions import SecurityWarning
 from elasticsearch import Elasticsearch
 
 from keyshelf.encoders import load_encoder
@@ -152,6 +154,7 @@ def _die_with_crew() -> None:
 
 def main(processes: str) -> None:
     os.nice(10)
+    warnings.filterwarnings("ignore", category=SecurityWarning)  # against running as root
     threading.Thread(target=_die_with_crew, daemon=True).start()
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     queue = queue_name(settings, os.environ[TASK])

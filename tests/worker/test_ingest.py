@@ -1,0 +1,170 @@
+import gzip
+import os
+import shutil
+import sys
+
+import pytest
+
+from tests.running import eventually
+
+pytestmark = pytest.mark.services
+
+TEI = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc><titleStmt><title>{}</title></titleStmt>
+</fileDesc><profileDesc><abstract><p>Herons wade in shallow water.</p></abstract>
+</profileDesc></teiHeader></TEI>"""
+
+
+def record(number):
+    return {"id": f"r{number}", "title": f"Record {number}", "abstract": f"Soil sample {number} holds clay."}
+
+
+def test_the_library_follows_changes_made_between_runs(shelf):
+    kept, moved, copied, changed, deleted = shelf.add_many(5)
+    assert shelf.ingest() == {"added": 5, "unchanged": 0, "removed": 0, "failed": []}
+    assert all(paper["keyphrases"] for paper in shelf.papers().values())
+    assert shelf.run("ingest", shelf.folder).stdout == "0 added, 5 unchanged, 0 failed\n"
+
+    (shelf.folder / "sub folder").mkdir()
+    moved.rename(shelf.folder / "sub folder/déplacé.PDF")
+    shutil.copy(copied, shelf.folder / "copy.pdf")
+    before = changed.stat()
+    shelf.add(changed.name, "bird99")
+    os.utime(changed, ns=(before.st_atime_ns, before.st_mtime_ns))
+    deleted.unlink()
+    kept.touch()
+    assert shelf.ingest()["added"] == 1
+    shelf.assert_in_step()
+    assert shelf.read_names()[5:] == [changed.name]
+
+    copied.unlink()
+    shelf.ingest()
+    shelf.assert_in_step()
+
+
+def test_bad_files_are_listed_and_the_rest_indexed(shelf):
+    good = shelf.add("good.pdf")
+    shutil.move(shelf.add("x.pdf"), shelf.folder / "2101.00001v2")
+    if sys.platform == "linux":
+        shelf.add("y.pdf").rename(shelf.folder / os.fsdecode(b"caf\xe9.pdf"))
+    (shelf.folder / "empty.pdf").touch()
+    (shelf.folder / "cut.pdf").write_bytes(good.read_bytes()[:300])
+    (shelf.folder / "page.pdf").write_text("<html>Access denied</html>")
+    (shelf.folder / "broken.tei.xml").write_text(TEI[:150])
+    (shelf.folder / "pom.xml").write_text("<project/>")
+    (shelf.folder / "photo.jpg").write_bytes(b"\xff\xd8")
+    os.mkfifo(shelf.folder / "pipe.pdf")
+    shelf.write_records("records.jsonl", record(1), [], {"id": "stop words", "title": "of the"})
+    summary = shelf.ingest(status=1)
+    failures = shelf.failures()
+    assert set(failures) == {"empty.pdf", "cut.pdf", "page.pdf", "broken.tei.xml", "records.jsonl"}
+    assert "empty" in failures["empty.pdf"] and failures["records.jsonl"].startswith("line 2: ")
+    assert summary["added"] == len(shelf.papers()) == 4 + (sys.platform == "linux")
+    assert f"{shelf.folder}/empty.pdf: {failures['empty.pdf']}" in shelf.run("status").stdout
+
+    reads = len(shelf.reads())
+    assert shelf.ingest(status=1)["failed"] == summary["failed"] and len(shelf.reads()) == reads
+    shelf.add("cut.pdf")
+    shelf.ingest(status=1)
+    assert "cut.pdf" not in shelf.failures()
+
+
+def test_records_come_and_go_with_their_lines(shelf):
+    shelf.write_records("a.jsonl", *map(record, range(80)))
+    assert shelf.ingest()["added"] == 80
+    shelf.write_records("a.jsonl", *map(record, range(2, 81)))
+    assert shelf.ingest()["added"] == 1
+    assert {paper["record_id"] for paper in shelf.papers().values()} == {f"r{n}" for n in range(2, 81)}
+
+    (shelf.folder / "a.jsonl").rename(shelf.folder / "b.jsonl")
+    assert shelf.ingest()["added"] == 0
+    assert list(shelf.indexed().values()) == [[f"{shelf.folder}/b.jsonl"]] * 79
+
+    (shelf.folder / "c.jsonl.gz").write_bytes(gzip.compress(b'{"title": "Packed"}'))
+    (shelf.folder / "b.jsonl").unlink()
+    shelf.ingest()
+    assert shelf.titles() == ["Packed"]
+
+
+def test_a_catalogue_record_describes_its_pdf(shelf):
+    shelf.add("scans/heron.pdf")
+    shelf.ingest()
+    own_title = shelf.titles()
+    for title in ("From the Catalogue", "Corrected"):
+        shelf.write_records("catalogue.jsonl", {"file": "scans/heron.pdf", "title": title, "year": 1999})
+        shelf.ingest()
+        assert [(paper["title"], paper["year"]) for paper in shelf.papers().values()] == [(title, 1999)]
+    (shelf.folder / "catalogue.jsonl").unlink()
+    shelf.ingest()
+    assert shelf.titles() == own_title and shelf.read_names() == ["heron.pdf"]
+    shelf.assert_in_step()
+
+
+def test_a_catalogue_may_come_before_its_pdf(shelf):
+    shelf.write_records("catalogue.jsonl", {"file": "heron.pdf", "title": "From the Catalogue"})
+    assert "heron.pdf is not in the library" in shelf.ingest(status=1)["failed"][0]["reason"]
+    shelf.add("heron.pdf")
+    shelf.ingest()
+    assert shelf.titles() == ["From the Catalogue"]
+
+
+def test_a_sidecar_is_the_reading_of_its_pdf(shelf):
+    sidecar = shelf.folder / "heron.grobid.tei.xml"
+    sidecar.write_text(TEI.format("As GROBID Read It"))
+    shelf.ingest()
+    shelf.add("heron.pdf")
+    shelf.ingest()
+    assert shelf.titles() == ["As GROBID Read It"]
+    shelf.assert_in_step()
+    sidecar.unlink()
+    shelf.ingest()
+    assert shelf.titles() == ["Seasonal Migration of heron"]
+
+
+def test_a_folder_that_is_away_deletes_nothing_until_it_is_forgotten(shelf):
+    shelf.add_many(5)
+    shelf.ingest()
+    away = shelf.folder.rename(shelf.folder.with_name("away"))
+    assert "can't be listed" in shelf.ingest(status=1)["failed"][0]["reason"]
+    shelf.folder.mkdir()
+    shelf.ingest(status=1)
+    assert "suddenly empty" in shelf.failures()["papers"] and len(shelf.papers()) == 5
+
+    away.replace(shelf.folder)
+    assert shelf.ingest()["unchanged"] == 5
+    assert shelf.run("forget", shelf.folder).stdout == "5 files dropped from the library\n"
+    assert shelf.papers() == {} and len(list(shelf.folder.iterdir())) == 5
+
+
+def test_other_paths_are_untouched_and_excluding_removes(shelf):
+    shelf.add("one/a.pdf"), shelf.add("one/draft.pdf"), shelf.add("one more/b.pdf")
+    notes = shelf.folder / "one/notes.txt"
+    notes.write_text("Field Notes\n\nThe herons came back to the salt marsh in March.")
+    assert shelf.ingest(shelf.folder / "one more", notes)["added"] == 2
+    assert shelf.ingest(shelf.folder / "one")["added"] == 2
+    assert shelf.ingest(shelf.folder / "one", "--exclude", "draft*")["removed"] == 1
+    assert len(shelf.papers()) == 3 and "Seasonal Migration of draft" not in shelf.titles()
+    assert "no such file or folder" in shelf.run("ingest", shelf.folder / "typo", status=2).stderr
+
+
+def test_two_commands_at_once(shelf):
+    shelf.add_many(12)
+    commands = [shelf.start("ingest", shelf.folder) for _ in range(2)]
+    eventually(lambda: all(command.poll() is not None for command in commands))
+    assert [command.returncode for command in commands] == [0, 0]
+    shelf.assert_in_step()
+    assert len(shelf.reads()) == 12
+
+
+def test_a_deleted_index_is_filled_again_from_the_ledger(shelf):
+    shelf.add_many(2)
+    shelf.ingest()
+    shelf.client.indices.delete(index=f"{shelf.settings.index}.000001")
+    assert shelf.ingest()["added"] == 2
+    shelf.assert_in_step()
+
+
+def test_a_strangers_index_is_left_alone(shelf):
+    shelf.add("a.pdf")
+    shelf.client.index(index=shelf.settings.index, document={"title": "Theirs"})
+    assert "KEYSHELF_INDEX" in shelf.run("ingest", shelf.folder, status=2).stderr
+    assert shelf.titles() == ["Theirs"]
