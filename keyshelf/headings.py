@@ -36,7 +36,7 @@ ROLES: dict[Role, str] = {
     r"|(funding( sources?| information| statement)?|financial (support( and sponsorship)?|disclosures?)|declarations?"
     r"|disclosures?( statement)?|(list of )?abbreviations|orcid( ids?)?|open (access|practices)|action editor"
     r"|consent for publication|ethics approval and consent to participate|compliance with ethical standards"
-    r"|(institutional review board|informed consent) statement|publisher s note|author (details|information)"
+    r"|(institutional review board|informed consent) statement|publisher s note|author (details|information|affiliations)"
     r"|notes on contributors?|about the authors?|(author )?biograph(y|ies)|contributors|(end|foot)?notes"
     r"|pre publication history|(table of )?contents|list of (figures|tables)"
     r"|remerciements|danksagung|agradeci?mi?entos|致 ?谢)$",

@@ -37,5 +37,5 @@ def detect_language(text: str) -> str | None:
         return None
     import py3langid
 
-    language: str = py3langid.classify(prose)[0]
-    return language if len(language) == 2 else None  # dialects, and "not a language", have three letters
+    # Dialects have codes of three letters, and give way to their nearest language.
+    return next(str(code) for code, _ in py3langid.rank(prose) if len(code) == 2)

@@ -7,7 +7,7 @@ from keyshelf.headings import Role, number_of, role_of
 from keyshelf.language import paper_language
 from keyshelf.paper import Paper, Part, Section
 
-LONGEST_UNHEADED_INTRODUCTION = 12_000  # characters
+LONG_INTRODUCTION = 12_000  # characters
 
 
 @dataclass
@@ -17,6 +17,10 @@ class Chapter:
     role: Role | None
     number: tuple[str, ...]
     sections: list[Section] = field(default_factory=list)
+
+    @property
+    def length(self) -> int:
+        return sum(len(section.text) for section in self.sections)
 
 
 def arrange(paper: Paper, sections: Sequence[Section], depths: Sequence[int | None] = ()) -> Paper:
@@ -57,8 +61,10 @@ def _resumes(chapter: Chapter) -> bool:
 
 def _chapters(sections: Sequence[Section], depths: Sequence[int | None]) -> list[Chapter]:
     chapters: list[Chapter] = []
-    for section, depth in zip(sections, depths, strict=True):
+    for at, (section, depth) in enumerate(zip(sections, depths, strict=True)):
         chapter = Chapter(role_of(section.heading), number_of(section.heading), [section])
+        if section.heading.lower() == "reference" and at < len(sections) - 3:  # a table's column
+            chapter.role = None
         if chapters and _belongs_to(chapters[-1], chapter, depth):
             chapters[-1].sections.append(section)
         else:
@@ -80,27 +86,30 @@ def _belongs_to(parent: Chapter, child: Chapter, depth: int | None) -> bool:
         return False
     if parent.role in ("back", "appendix"):
         return child.role is None
-    if depth is not None and depth > 1 and child.role is None:
-        return True
     # With no number to go by, a well-known name opens a chapter, and a plainer style continues one.
     if child.role is not None:
-        return False
+        return depth == 2 and child.role in ("discussion", "background") and parent.role != "introduction"
     if parent.number or (first.heading.isupper() and not heading.isupper()):
         return not (heading.isupper() and first.heading.isupper())
-    return depth is None and (
-        parent.role in ("discussion", "conclusion") or (len(parent.sections) == 1 and not first.text)
-    )
+    if depth is not None:
+        return depth > 1
+    return parent.role == "discussion" or (len(parent.sections) == 1 and not first.text)
 
 
 def _introduction(main: list[Chapter]) -> list[Section]:
-    if named := next((chapter for chapter in main if chapter.role == "introduction"), None):
-        return named.sections
-    main = [chapter for chapter in main if chapter.role != "abstract"]
-    if opening := next((chapter for chapter in main[:2] if chapter.role == "background"), None):
-        return opening.sections
-    if len(main) > 1 and not main[0].sections[0].heading:
-        return main[0].sections if len(main[0].sections[0].text) <= LONGEST_UNHEADED_INTRODUCTION else []
-    return []
+    """The chapter of that name; else an opening "Background"; else a short opening with no heading, or number 1."""
+    main = [chapter for chapter in main if chapter.role != "abstract" and chapter.length]
+    named = [chapter for chapter in main if chapter.role == "introduction"]
+    named += [chapter for chapter in main[:2] if chapter.role == "background"]
+    if named:
+        # Where no numbers confirm it, so long a run of subsections is more likely the whole paper.
+        is_doubtful = not named[0].number and named[0].length > 2 * LONG_INTRODUCTION
+        return named[0].sections[:1] if is_doubtful else named[0].sections
+    if len(main) < 2 or main[0].role or main[0].length > LONG_INTRODUCTION:
+        return []
+    return (
+        main[0].sections if main[0].number[:1] in (("1",), ("I",)) or not main[0].sections[0].heading else []
+    )
 
 
 def _conclusion(main: list[Chapter]) -> list[Section]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from keyshelf.errors import BadFile
 from keyshelf.headings import role_of
+from keyshelf.language import paper_language
 from keyshelf.paper import Paper
 from keyshelf.parts import arrange
 from keyshelf.readers.pdf.asides import Columns
@@ -15,6 +16,7 @@ from keyshelf.readers.pdf.header import read_header
 from keyshelf.readers.pdf.layout import Page, Style, main_style
 from keyshelf.readers.pdf.outline import find_headings, split_headings
 from keyshelf.readers.pdf.sections import gather, supplement
+from keyshelf.readers.pdf.slides import is_slide_deck, slide_sections
 from keyshelf.settings import Settings
 from keyshelf.text import LineJoiner
 
@@ -24,13 +26,17 @@ def read_pdf(path: Path, settings: Settings, on_progress: Callable[[], None]) ->
     body_style = _body_style(contents.pages)
     remove_furniture(contents.pages, body_style)
     joiner = LineJoiner("\n".join(line.text for page in contents.pages for line in page.lines))
-    blocks = build_blocks(contents.pages, body_style, joiner)
-    if not blocks:
+    all_blocks = build_blocks(contents.pages, body_style, joiner)
+    if not all_blocks:
         raise BadFile("no text")
     on_progress()
 
     paper = Paper(reader="pdf")
-    front_matter, blocks = read_header(paper, blocks, contents, body_style, joiner)
+    front_matter, blocks = read_header(paper, all_blocks, contents, body_style, joiner)
+    if is_slide_deck(contents.pages):
+        paper.abstract, paper.sections = "", slide_sections(all_blocks)
+        paper.language = paper_language(paper)
+        return paper
     blocks = split_headings(blocks, joiner)
     columns = Columns(blocks, body_style)
     body = gather(blocks, find_headings(blocks, columns, contents.outline), columns, joiner)

@@ -42,7 +42,9 @@ def find_abstract(blocks: list[Block], body: Style) -> list[Block]:
         is_plain = block.text[0] in "Aa" and label and label.end() == len(block.text)
         if (label and not block.text.islower()) or is_plain:
             if block.page < first_page + FRONT_PAGES or is_plain:
-                found = _run_from(blocks[at : at + 200], body, labelled=True)
+                found = _run_from(
+                    [block, *_after_label(block, blocks[max(0, at - 50) : at + 200])], body, labelled=True
+                )
                 if sum(len(part.text) for part in found) > len(label[0] if label else "") + 10:
                     return found
     return _unlabelled([block for block in blocks[:300] if block.page <= first_page + 1], body)
@@ -57,10 +59,14 @@ def abstract_text(blocks: list[Block], joiner: LineJoiner) -> str:
 def find_keywords(blocks: list[Block], joiner: LineJoiner) -> tuple[list[str], list[Block]]:
     """The keywords, and the blocks that print them."""
     for at, block in enumerate(blocks):
-        if not (label := KEYWORDS_LABEL.match(block.text)) or (block.text[0].islower() and ":" not in label[0]):
+        if not (label := KEYWORDS_LABEL.match(block.text)) or (
+            block.text[0].islower() and ":" not in label[0]
+        ):
             continue
         found = [block]
-        for following in blocks[at + 1 : at + 14]:
+        for following in (
+            other for other in blocks[at + 1 : at + 14] if other.left < block.right + 5 * block.style.size
+        ):
             last = found[-1]
             is_first = len(found) == 1 and label.end() == len(block.text)
             is_next = (
@@ -80,6 +86,22 @@ def find_keywords(blocks: list[Block], joiner: LineJoiner) -> tuple[list[str], l
             keywords = split_keywords("\n".join(joiner.join([line]) for line in lines))
         return keywords, found
     return [], []
+
+
+def _after_label(label: Block, blocks: list[Block]) -> list[Block]:
+    """The text of a label that stands alone starts just below it or to its right, whatever is read between."""
+    size = label.style.size
+    near = [
+        block
+        for block in blocks
+        if block is not label and block.page == label.page and -0.6 * size < block.top - label.top < 5 * size
+        if (overlap(block, label) and block.top > label.top) or 0 < block.left - label.right < 8 * size
+    ]
+    is_alone = LABEL.fullmatch(label.text)
+    near = [block for block in near if is_alone and (is_prose(block) or SUBHEAD.match(block.text))]
+    first = min(near, key=lambda block: (not overlap(block, label), block.top), default=None)
+    rest = blocks[blocks.index(first) :] if first else blocks[blocks.index(label) + 1 :]
+    return [block for block in rest if block is not label]
 
 
 def _is_short(block: Block) -> bool:

@@ -12,6 +12,8 @@ CAPTION = re.compile(
     r"([A-Z]?\.?\d+([.-]\d+)?|[IVX]+\b)(?P<stop> ?[:|—–]|\.(?!\d)|$)?(?P<rest>.*)"
 )
 LETTERS = re.compile(f"[^\\W\\d_]{{2,}}|[{CJK}]")
+MOST_NEIGHBOURS = 400
+LEADER = re.compile(r"(\. ?){6}|…{3}")  # in a table of contents
 SMALL_PRINT = re.compile(
     r"(?i)©|copyright ©|permission to make digital|(\* ?)?correspond(ing author|ence( to)?:)|e-?mail( address(es)?)?:"
     r"|manuscript received|received:? \d|this (article|work) is (licensed|an open)|this is an open.access"
@@ -34,9 +36,9 @@ def is_wordy(text: str, share: float = 0.55) -> bool:
 
 
 def is_prose(block: Block) -> bool:
-    """Lines as long as a column's, and mostly of words."""
-    longest = max(len(line.text.encode()) for line in block.lines)
-    return longest >= 30 and is_wordy(block.text, 0.55 if len(block.lines) < 3 else 0.4)
+    """Lines as long as a column's, and mostly of words unless there are many."""
+    long_lines = sum(len(line.text.encode()) >= 30 for line in block.lines)
+    return long_lines > 0 and is_wordy(block.text, 0.55 if long_lines < 3 else 0.3)
 
 
 class Columns:
@@ -50,10 +52,19 @@ class Columns:
             self._all[block.page].append(block)
             if block.style.same_size(body) and is_prose(block) and not is_caption(block, body):
                 self._text[block.page].append(block)
+        self._usual_width = _median_width([block for page in self._text.values() for block in page])
+        self._widths = {
+            page: max(_median_width(text), 0.45 * self._usual_width) for page, text in self._text.items()
+        }
+        self._contents_pages = {
+            block.page
+            for block in blocks
+            if LEADER.search(block.text) or block.text.lower().endswith("contents")
+        }
 
     def is_running_text(self, block: Block, section_style: Style) -> bool:
         """`section_style` is that of the section's first paragraph, since some sections are set smaller."""
-        if SMALL_PRINT.match(block.text):
+        if SMALL_PRINT.match(block.text) or LEADER.search(block.text):
             return False
         if block.style.same_size(self.body) or block.style.same_size(section_style):
             if self.is_cell(block):
@@ -75,24 +86,39 @@ class Columns:
         return any(-1 < block.left - other.left < 3 * self.body.size for other in self._text[block.page])
 
     def is_cell(self, block: Block) -> bool:
-        """Whether it has a neighbour in its row, within a column of text."""
-        if len(block.text) > 200 and block.right - block.left > 18 * self.body.size:
+        """Whether it has a neighbour in its row, within one column of text, as in a table or a formula."""
+        width = self._widths.get(block.page) or self._usual_width
+        if block.right - block.left > 0.75 * width and (len(block.lines) > 1 or not self._is_listed(block)):
             return False
-        beside = (
-            other
-            for other in self._all[block.page][:400]
-            if other.top < block.bottom and block.top < other.bottom and not overlap(other, block)
-        )
-        spanning = [text for text in self._text[block.page] if overlap(text, block) and len(text.lines) > 1]
-        width = max((text.right - text.left for text in spanning), default=0)
-        if block.right - block.left > 0.75 * width:
-            return False
-        return any(
-            overlap(text, other) and text.right - text.left < 1.3 * self._column_width(block.page)
-            for other in beside
-            for text in spanning
-        )
+        row = self._row_of(block)
+        if (
+            sum(
+                other.style.same_size(block.style) and other.right - other.left < 0.6 * width for other in row
+            )
+            > 1
+        ):
+            return True
+        columns = [
+            text
+            for text in self._text[block.page]
+            if overlap(text, block) and text.right - text.left < 1.3 * width
+        ]
+        return self._is_listed(block) or any(overlap(text, other) for other in row for text in columns)
 
-    def _column_width(self, page: int) -> float:
-        widths = sorted(text.right - text.left for text in self._text[page] for _ in text.lines)
-        return widths[len(widths) // 2]
+    def _row_of(self, block: Block) -> list[Block]:
+        return [
+            other
+            for other in self._all[block.page][:MOST_NEIGHBOURS]
+            if other.top < block.bottom and block.top < other.bottom and not overlap(other, block)
+        ]
+
+    def _is_listed(self, block: Block) -> bool:
+        """Whether it is an entry in a table of contents."""
+        if block.page not in self._contents_pages:
+            return False
+        return block.text[-1].isdigit() or any(other.text.isdecimal() for other in self._row_of(block))
+
+
+def _median_width(blocks: list[Block]) -> float:
+    widths = sorted(block.right - block.left for block in blocks for _ in block.lines)
+    return widths[len(widths) // 2] if widths else 0

@@ -1,8 +1,9 @@
 """Finds the authors' names, which stand next to the title."""
 
 import re
+from itertools import takewhile
 
-from keyshelf.readers.pdf.layout import Block, Line
+from keyshelf.readers.pdf.layout import SEPARATOR, Block, Line
 from keyshelf.text import CJK, clean_line
 
 NOT_A_NAME = re.compile(
@@ -14,9 +15,9 @@ NOT_A_NAME = re.compile(
 )
 TITLES = re.compile(
     r"\b((Senior |Student |Life |Graduate Student )?(Member|Fellow),? ?,? IEEE|(Dr|Prof|Mrs?|Ms)\b\.?|Ph\.? ?D\.?|M\.?Sc\.?"
-    r"|(?<=, )(M\.D\.|(MD|MS|MA|BS|BA|BSc|RN|MPH|MBBS|FRCP\w*)\b))|^(?i:by|authors?:) |\S*@\S*|\([^)]*\)?|\biD\b|(?<=[a-z])ID\b"
+    r"|(?<=, )(M\.D\.|(MD|MS|MA|BS|BA|BSc|RN|MPH|MBBS|FRCP\w*)\b))|^(?:, )?(?i:by|von|par|authors?:) |\S*@\S*|\([^)]*\)?|\b(iD|Jr|III)\b|(?<=[a-z])ID\b"
 )
-SEPARATOR = re.compile(r"[,;·•|&，、\d*∗⁎†‡§¶#✉]|\s(?:and|AND|und|et|y|e)\s|^and\s|\sand$")
+BETWEEN_NAMES = re.compile(r"[,;·•|&，、\d*∗⁎†‡§¶#✉]|\s(?:and|AND|und|et|y|e)\s|^and\s|\sand$")
 PARTICLES = {
     "van",
     "von",
@@ -37,40 +38,54 @@ PARTICLES = {
     "ten",
     "ter",
 }
+INITIAL = re.compile(r"(?<=\b[A-Z])\.(?=[A-Z][a-z])")
 CJK_NAME = re.compile(f"[{CJK}] ?[{CJK}]{{1,3}}")
 NAME_WORD = re.compile(r"[^\W\d_]+([-'’.]+[^\W\d_]+)*\.?")
 
 
 def find_authors(title: list[Block], blocks: list[Block], end: float) -> list[str]:
     """`blocks` are those of the title's page, and `end` is where its header ends."""
-    others = [block for block in blocks if block not in title]
-    below = [block for block in others if title[-1].bottom < block.top < end and block.right > title[0].left]
+    others = sorted(
+        (block for block in blocks if block not in title),
+        key=lambda block: (round(block.top / 6), block.left),
+    )
+    below = [block for block in others if title[-1].bottom < block.top < end][:80]
     above = [block for block in others if 0 < title[0].top - block.bottom < 5 * title[0].style.size]
-    return _authors_in(below) or _authors_in(above)
+    for near in (below, above):
+        # The first line of names under the title sets the style; a sidebar's names are the editors'.
+        lines = (line for block in near if block.right > title[0].left for line in block.lines[:1])
+        if first := next((line for line in lines if names_in(line.text)), None):
+            return list(dict.fromkeys(name for block in near for name in _authors_in(block, first)))
+    return []
 
 
-def _authors_in(blocks: list[Block]) -> list[str]:
-    """The first line of names sets the style. Each block gives names until a line holds something else."""
-    first: Line | None = None
+def _authors_in(block: Block, first: Line) -> list[str]:
+    """The names in the block's lines, up to one that holds something else."""
     names: list[str] = []
-    for block in sorted(blocks, key=lambda block: (round(block.top / 6), block.left))[:60]:
-        text = ""
-        for line in block.lines:
-            if first and not line.style.looks_like(first.style):
-                break
-            runs_on = _names(f"{text} {line.text}") if "," in text or text.endswith(" and") else []
-            if not runs_on and (text or not _names(line.text)):
-                break
-            first, text = first or line, f"{text} {line.text}"
-        names += _names(text)
-    return list(dict.fromkeys(names))
+    text = ""
+    for line in takewhile(lambda line: line.style.looks_like(first.style), block.lines):
+        runs_on = text.endswith((",", " and")) or (", " in text and not names_in(line.text))
+        more = names_in(f"{text} {line.text}") if runs_on else []
+        if len(more) < len(names) or not more:
+            text, more = f"{text}, {line.text}", names_in(f"{text}, {line.text}")
+        else:
+            text = f"{text} {line.text}"
+        if more == names:
+            break
+        names = more
+    return names
 
 
-def _names(text: str) -> list[str]:
+def names_in(text: str) -> list[str]:
     """The names that open the text."""
     names = []
-    pieces = [piece.strip(" .") for piece in SEPARATOR.split(TITLES.sub(" ", clean_line(text)))]
-    for piece in (piece for piece in pieces if len(piece) > 1 and piece not in ("Jr", "III")):
+    pieces = [
+        piece.strip(" .")
+        for piece in BETWEEN_NAMES.split(
+            TITLES.sub(" ", INITIAL.sub(". ", clean_line(text.replace(SEPARATOR, ","))))
+        )
+    ]
+    for piece in (piece for piece in pieces if len(piece) > 1):
         words = piece.split()
         if len(words) > 2 and len(words[-1]) == 1 and words[-1].islower():  # an affiliation's mark
             words.pop()

@@ -8,11 +8,11 @@ from itertools import pairwise
 from keyshelf.frontmatter import KEYWORDS_LABEL
 from keyshelf.headings import NUMBER, role_of
 from keyshelf.readers.pdf.layout import SENTENCE_END, Block, Line, Page, Style, overlap
+from keyshelf.readers.pdf.order import in_reading_order
 from keyshelf.text import LineJoiner
 
 BULLET = re.compile(r"[•●▪■◦‣]|\[\d+\] ")
 LOOK_BACK = 40  # stacks that a line may continue; more stand side by side only in a chart
-DEEPEST_CUT = 20
 
 
 def build_blocks(pages: list[Page], body: Style, joiner: LineJoiner) -> list[Block]:
@@ -20,7 +20,7 @@ def build_blocks(pages: list[Page], body: Style, joiner: LineJoiner) -> list[Blo
     blocks = []
     for page in pages:
         stacks = [Block(lines, page.number) for lines in _stacks(page.lines, leadings)]
-        for stack in _in_reading_order(stacks):
+        for stack in in_reading_order(stacks):
             for lines in _paragraphs(stack, body):
                 blocks.append(Block(lines, page.number, joiner.join(line.text for line in lines)))
     return [block for block in blocks if block.text]
@@ -76,55 +76,6 @@ def _fills(stack: list[Line], line: Line) -> bool:
     if abs(line.baseline - last.baseline) > 0.3 * size or len(stack) < 2:
         return False
     return last.right - size < line.left < last.right + 6 * size and line.right < stack[-2].right + size
-
-
-def _in_reading_order(blocks: list[Block], depth: int = 0) -> list[Block]:
-    """Columns from left to right, and where something spans them, the bands above and below it in turn."""
-    if len(blocks) < 2 or depth > DEEPEST_CUT:
-        return blocks
-    groups = _columns(blocks)
-    if len(groups) == 1:
-        groups = _bands(blocks)
-    if len(groups) == 1:  # blocks that overlap leave no clean cut, so the widest is set aside
-        widest = max(blocks, key=lambda block: block.right - block.left)
-        above = [block for block in blocks if block.top < widest.top]
-        groups = [
-            above,
-            [widest],
-            [block for block in blocks if block.top >= widest.top and block is not widest],
-        ]
-    return [block for group in groups for block in _in_reading_order(group, depth + 1)]
-
-
-def _columns(blocks: list[Block]) -> list[list[Block]]:
-    """The leftmost column and the rest, or all as one if no gutter runs through them."""
-    ordered = sorted(blocks, key=lambda block: block.left)
-    right = ordered[0].right
-    for at, block in enumerate(ordered):
-        if at and block.left > right:
-            left_side, right_side = ordered[:at], ordered[at:]
-            # A short heading beside nothing, or a formula's number, makes no column.
-            if max(other.bottom for other in right_side) > min(other.top for other in left_side):
-                return [left_side, right_side]
-        right = max(right, block.right)
-    return [blocks]
-
-
-def _bands(blocks: list[Block]) -> list[list[Block]]:
-    rows: list[list[Block]] = []
-    bottom = float("-inf")
-    for block in sorted(blocks, key=lambda block: block.top):
-        if block.top > bottom:
-            rows.append([])
-        rows[-1].append(block)
-        bottom = max(bottom, block.bottom)
-    bands = rows[:1]
-    for row in rows[1:]:
-        if len(_columns(bands[-1] + row)) > 1:
-            bands[-1] = bands[-1] + row
-        else:
-            bands.append(row)
-    return bands
 
 
 def _paragraphs(stack: Block, body: Style) -> Iterator[list[Line]]:

@@ -105,9 +105,8 @@ def _read_page(document: pypdfium2.PdfDocument, index: int, scanner: Scanner | N
         try:
             layer = TextLayer(source)
             gibberish = is_gibberish(layer.text)
-            page = Page(
-                index + 1, layer.height, [] if gibberish else build_lines(layer.spans()), layer.stamps
-            )
+            lines = [] if gibberish else build_lines(layer.spans(word_by_word=index < 2))
+            page = Page(index + 1, layer.width, layer.height, lines, layer.stamps)
             image = render(source) if scanner and (gibberish or looks_scanned(source, layer.text)) else None
         finally:
             source.close()

@@ -4,21 +4,23 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from keyshelf.headings import role_of
 from keyshelf.readers.pdf.layout import Line, Page, Style
 
-MARGIN = 0.16  # of the page's height
+MARGIN, OUTER_MARGIN = 0.16, 0.115  # of the page's height
 MOST_ROWS = 5
 PAGE_NUMBER = re.compile(r"(?i)[-–—·|\[ ]*(page ?)?(\d{1,5}|[ivx]{1,5})( ?(of|/) ?\d+)?[-–—·|\] ]*")
 NOT_A_LETTER = re.compile(r"[\W\d_]+")
 
 Row = list[Line]
+Key = tuple[str, int]  # letters, and size
 
 
 def remove_furniture(pages: list[Page], body: Style) -> None:
     for from_top in (True, False):
         edges = [_edge_rows(page, from_top) for page in pages]
         seen = Counter(key for rows in edges for key in {_key(line) for row in rows for line in row})
-        repeated = {key for key, count in seen.items() if key[0] and count >= (2 if len(pages) < 8 else 3)}
+        repeated = {key for key, count in seen.items() if _is_running(key, count, len(pages), body)}
         counts = [
             _furniture_rows(page, rows, repeated, body) for page, rows in zip(pages, edges, strict=True)
         ]
@@ -51,23 +53,38 @@ def _edge_rows(page: Page, from_top: bool) -> list[Row]:
     return rows
 
 
-def _key(line: Line) -> tuple[str, int]:
+def _key(line: Line) -> Key:
     return NOT_A_LETTER.sub("", line.text).lower(), round(line.style.size)
+
+
+def _is_running(key: Key, count: int, pages: int, body: Style) -> bool:
+    letters, size = key
+    if (
+        not letters
+        or (role_of(letters) and size > body.size + 0.5)
+        or letters in ("chapter", "section", "table")
+    ):
+        return False
+    return count >= (max(3, 0.4 * pages) if size > 1.15 * body.size else 2 if pages < 8 else 3)
 
 
 def _is_modest(row: Row, body: Style) -> bool:
     return any(line.style.size < 1.15 * body.size for line in row)
 
 
-def _furniture_rows(page: Page, rows: list[Row], repeated: set[tuple[str, int]], body: Style) -> int:
+def _furniture_rows(page: Page, rows: list[Row], repeated: set[Key], body: Style) -> int:
     """How many of the rows are furniture. White space parts the last of them from the text."""
-    count = 0
+    count, margin = 0, MARGIN
     for at, (row, inner) in enumerate(pairwise([*rows, []][: MOST_ROWS + 1]), start=1):
         depth = min(row[0].baseline, page.height - row[0].baseline) / page.height
         is_numbered = any(PAGE_NUMBER.fullmatch(line.text) for line in row) and len(row) <= 3
-        is_repeated = any(_key(line) in repeated for line in row) and _is_modest(row, body)
-        if not ((is_numbered and depth < 1.5 * MARGIN) or (is_repeated and depth < MARGIN)):
-            break
-        if not inner or abs(inner[0].baseline - row[0].baseline) > 1.55 * min(body.size, inner[0].style.size):
+        is_repeated = any(_key(line) in repeated for line in row)
+        if not (
+            (is_numbered and depth < margin * (1.5 if at == 1 else 1)) or (is_repeated and depth < margin)
+        ):
+            margin = OUTER_MARGIN  # a stamp may stand outside the running head
+        elif not inner or abs(inner[0].baseline - row[0].baseline) > 1.55 * min(
+            body.size, inner[0].style.size
+        ):
             count = at
     return count

@@ -42,7 +42,7 @@ def read_header(
     if title:
         page = [block for block in blocks if block.page == title[0].page and block.text]
         ends = [
-            block.top for block in (*abstract[:1], *rest[start : start + 1]) if block.page == title[0].page
+            block.top for block in page if block in abstract or role_of(block.text) or _is_paragraph(block)
         ]
         paper.authors = find_authors(
             title, page, min((end for end in ends if end > title[0].top), default=float("inf"))
@@ -89,3 +89,8 @@ def _before_references(blocks: list[Block]) -> list[Block]:
     return blocks[
         : next((at for at, block in enumerate(blocks) if role_of(block.text) == "references"), None)
     ]
+
+
+def _is_paragraph(block: Block) -> bool:
+    words = block.text.split()
+    return len(words) > 30 and sum(map(str.islower, words)) > 0.6 * len(words)

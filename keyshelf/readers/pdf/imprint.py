@@ -13,21 +13,26 @@ YEAR_SIGNS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"arXiv:\S+ +\[\S+\] +\d+ \w+ {A_YEAR}",
-        rf"(?:published|publication|available online|issued|posted)[^\n;]{{0,32}}?{A_YEAR}",
-        rf"(?:©|copyright|\(c\)|c ?⃝)[^\n\d]{{0,30}}{A_YEAR}",
+        rf"(?:published|publication|available online|issued|issue date|posted)[^\n;]{{0,32}}?{A_YEAR}",
+        rf"(?:©|copyright|\(c\)|c ?⃝|\bc(?= \d{{4}} [A-Z]))[^\n\d]{{0,30}}{A_YEAR}",
         rf"\(\s?{A_YEAR}\s?\),? \d+[:,(–-]|\d \({A_YEAR}\),? e?\d|\b{A_YEAR}[;,] ?(?:vol\.? )?\d+ ?[(:,]",
         rf"\bvol(?:\.|ume)[^\n]{{0,40}}?{A_YEAR}",
         rf"accepted[^\n;]{{0,32}}?{A_YEAR}",
         rf"{MONTH}(?: [\d–-]+\w{{0,2}})?,? {A_YEAR}",
     )
 ]
+LABELLED_DOI = re.compile(r"(?i)\bdoi(?:\.org)?\W{0,3}(10\.\S+)")
+OTHERS_DOI = re.compile(
+    r"10\.(5281|17605|5061|6084|13039)/\S+|(?<=\d)\.[gts]\d{3}\b"
+)  # of data, funders and figures
 BROKEN_DOI = re.compile(r"(\b10\.(?:\d{4,9}/?(?:\S*[-./_])?)?)[\n ](?=[\da-z/]\S*\d)")
 
 
 def add_imprint(paper: Paper, furniture: list[str], small_print: list[str]) -> None:
     """`furniture` is the first pages' running heads and stamps; `small_print` is all else but their prose."""
     text = "\n".join([*furniture, *small_print])
-    paper.doi = find_doi(BROKEN_DOI.sub(r"\1", BROKEN_DOI.sub(r"\1", text)))
+    mended = OTHERS_DOI.sub("", BROKEN_DOI.sub(r"\1", BROKEN_DOI.sub(r"\1", text)))
+    paper.doi = find_doi(" ".join(LABELLED_DOI.findall(mended))) or find_doi(mended)
     paper.arxiv_id = find_arxiv_id("\n".join(furniture)) or find_arxiv_id(
         "\n".join(line for line in small_print if line.startswith("arXiv"))
     )

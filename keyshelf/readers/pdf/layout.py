@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+# Stands in a line where a raised mark or a gap was, which is all that parts some authors. `clean` drops it.
+SEPARATOR = "\u2063"
 SENTENCE_END = tuple(".?!:。？！")
 
 
@@ -45,6 +47,7 @@ class Line:
 @dataclass(eq=False)
 class Page:
     number: int
+    width: float
     height: float
     lines: list[Line]
     furniture: list[str] = field(default_factory=list)  # running heads and stamps, which may hold the DOI

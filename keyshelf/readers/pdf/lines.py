@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from keyshelf.readers.pdf.layout import Line, Span, main_style
+from keyshelf.readers.pdf.layout import SEPARATOR, Line, Span, main_style
 
 WIDE_GAP, GUTTER = 2.2, 0.9  # in ems
 LABEL = re.compile(r" ?(\[?\d{1,3}(\.\d+)*[.)\]]?|[IVXA-H]{1,4}\.?|[^\w\s]) ?\|?")
-MARK = re.compile(r"[\s\d,;*∗⁎⋆†‡§¶#✉☯()\[\]–-]+|\s?,?[a-z](,[a-z\d*∗]?)*\)?")
+MARK = re.compile(r"(?:[\s\d,;*∗⁎⋆?†‡§¶#✉☯()\[\]–−-]|[a-z](?![a-z]))+")
 TAKES_AN_EXPONENT = re.compile(r"(?<![^\W\d_])[^\W\d_]{1,2}$|\d$")
+NAME_ENDING = re.compile(r"[A-Z]\S+ [A-Z][aeiou]$")  # "Wei Li"
 # TeX's older fonts keep their ligatures where others have control characters.
 TEX_LIGATURES = dict(
     zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "fl", "ffi", "ffl"] * 2, strict=True)
@@ -21,7 +22,7 @@ TEX_LIGATURE = re.compile(r"[\x0b-\x0f\x1b-\x1f](?:(?=[a-z]{2})|(?<=[A-Za-z].))"
 def build_lines(spans: list[Span]) -> list[Line]:
     rows = _rows(_without_line_numbers(spans))
     lines = (_line(piece) for row in rows for piece in _split_at_gaps(row))
-    return [line for line in lines if line.text]
+    return _without_shadows([line for line in lines if line.text])
 
 
 def _without_line_numbers(spans: list[Span]) -> list[Span]:
@@ -101,33 +102,54 @@ def _split_at_gaps(row: list[Span]) -> Iterator[list[Span]]:
 
 
 def _line(spans: list[Span]) -> Line:
-    style = main_style(spans) if len(spans) > 1 else spans[0].style
-    baseline = next(span.baseline for span in spans if span.style == style)
-    text, lead, right = "", "", spans[0].left
-    kept: list[Span] = []
+    first = spans[0]
+    # A long mark, such as an ORCID, must not outvote the name that it stands on.
+    level = [span for span in spans if span.baseline > first.baseline - 0.2 * first.style.size]
+    style = main_style(level) if len(level) > 1 else first.style
+    baseline = next(span.baseline for span in level if span.style == style)
+    small, high, space = 0.88 * style.size, baseline - 0.2 * style.size, 0.18 * style.size
+    text, lead, right, opening = "", "", first.left, None
     for span in spans:
-        raised = span.style.size < 0.88 * style.size and span.baseline < baseline - 0.2 * style.size
-        if raised and MARK.fullmatch(span.text) and not TAKES_AN_EXPONENT.search(text[-3:]):
-            right = span.right if text else right
-            text += " " * (span.text[0] == " " or span.text[-1] == ",")
+        gap, right = span.left - right, span.right
+        is_raised = span.baseline < high and span.style.size < small
+        if is_raised and MARK.fullmatch(span.text) and not _takes_exponent(text):
+            text += SEPARATOR + " " * (span.text[0] == " " or span.text[-1] == ",")
             continue
-        if not lead and kept and span.style is not kept[0].style and span.style[1:] != kept[0].style[1:]:
+        if opening is None:
+            opening = span.style
+        elif not lead and span.style is not opening and span.style[1:] != opening[1:]:
             lead = text
-        text += (
-            " " + span.text if span.left - right > 0.18 * style.size and span.text[0] != " " else span.text
-        )
-        right = span.right
-        kept.append(span)
-    line = Line(_mended(text), spans[0].left, spans[-1].right, baseline, style)
+        if gap > space:
+            text += (
+                SEPARATOR + " " if gap > 5 * space and span.text[-1] != "." and text[-1:].isalpha() else " "
+            )
+        text += span.text
+    line = Line(_mended(text), first.left, right, baseline, style, _mended(lead), opening if lead else None)
     if line.text.isupper():  # small capitals are capitals in two sizes
-        line.style = style._replace(size=max(span.style.size for span in kept))
-    if lead:
-        line.lead, line.lead_style = _mended(lead), kept[0].style
+        line.style = style._replace(size=max(span.style.size for span in level))
     return line
+
+
+def _takes_exponent(before: str) -> bool:
+    """As in m² or 10³."""
+    return bool(TAKES_AN_EXPONENT.search(before[-3:])) and not NAME_ENDING.search(before[-30:])
+
+
+def _without_shadows(lines: list[Line]) -> list[Line]:
+    """Some pages hold their text twice, with one copy shifted and painted over."""
+    copies: dict[tuple[str, int], list[Line]] = defaultdict(list)
+    for line in lines:
+        copies[line.text, round(line.left)].append(line)
+    shifts: dict[int, list[Line]] = defaultdict(list)
+    for first, second in (pair for pair in copies.values() if len(pair) == 2):
+        if abs(second.baseline - first.baseline) < 4 * first.style.size:
+            shifts[round((second.baseline - first.baseline) / 3)].append(first)
+    shadows = {line for shift, found in shifts.items() if shift == 0 or len(found) > 10 for line in found}
+    return [line for line in lines if line not in shadows]
 
 
 def _mended(text: str) -> str:
     if not text.isprintable():
         text = TEX_LIGATURE.sub(lambda match: TEX_LIGATURES[match[0]], text).replace("\ufffe", "-")
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")  # pairs up the surrogates
-    return " ".join(text.split())
+    return " ".join(text.split()).strip(SEPARATOR + " ")

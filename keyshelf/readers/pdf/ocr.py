@@ -148,7 +148,8 @@ class Scanner:
             if self._language != "eng":
                 lines, _ = self._recognise(image, self._language)
         level_sizes(lines)
-        return Page(number, len(image.pixels) / image.scale, lines)
+        height, width = image.pixels.shape
+        return Page(number, width / image.scale, height / image.scale, lines)
 
     def _recognise(self, image: Image, language: str) -> tuple[list[Line], float]:
         from lxml import html

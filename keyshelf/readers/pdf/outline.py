@@ -5,15 +5,17 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
+from keyshelf.frontmatter import YEAR
 from keyshelf.headings import NUMBER, number_of, role_of
-from keyshelf.readers.pdf.asides import SMALL_PRINT, Columns, is_caption, is_prose, is_wordy
+from keyshelf.readers.pdf.asides import LEADER, SMALL_PRINT, Columns, is_caption, is_prose, is_wordy
 from keyshelf.readers.pdf.layout import Block, Line, Style
 from keyshelf.text import LineJoiner, letters_of
 
 LONGEST_HEADING = 160
-CONTENTS_ENTRY = re.compile(r"(\. ?){4}|…{2}")
+PUNCTUATION = " .:—–"
+THANKS = re.compile(r"(?i)acknowledge?ments?(?=[.:—–] ?\w)")
 NOT_A_HEADING = re.compile(
-    r"(?i)(theorem|lemma|proof|definition|corollary|proposition|remark|example|step)\b[ \d.]*(\(|$)|.*[=@]"
+    r"(?i)(theorem|lemma|proof|definition|corollary|proposition|remark|example|step)\b[ \d.]*(\(|$)|.*[=@{}≤≥∈]"
 )
 CHAPTER_LABEL = re.compile(r"(?i)(chapter|appendix|part|chapitre|kapitel) \w{1,5}|\d{1,2}\.?|[IVX]+\.")
 
@@ -22,13 +24,25 @@ Look = tuple[Style, bool]  # and whether it is in capitals
 
 def split_headings(blocks: list[Block], joiner: LineJoiner) -> list[Block]:
     """Give each heading a block to itself: one that opens its paragraph, and one that is printed in two."""
+    alone = {role_of(block.text) for block in blocks if len(block.text) < 40}
+    leads = {block: lead for block in blocks if (lead := _run_in(block))}
+    # Most run-in headings only name a paragraph. They are the outline where the paper has no other.
+    main_roles = (
+        {"introduction", "background", "conclusion"} - alone if "introduction" not in alone else set()
+    )
+    outline_styles = {
+        block.lines[0].lead_style for block, lead in leads.items() if role_of(lead) in main_roles
+    }
+    always = {"back", "appendix"} | ({"references", "conclusion"} - alone)
     result: list[Block] = []
     for block in blocks:
-        last = result[-1] if result else None
+        last, lead = result[-1] if result else None, leads.get(block)
         if last and last.page == block.page and _labels(last, block):
             result[-1] = Block(last.lines + block.lines, block.page, f"{last.text} {block.text}")
+        elif lead and (role_of(lead) in always or block.lines[0].lead_style in outline_styles):
+            result += _split(block, lead, joiner)
         else:
-            result += _without_run_in(block, joiner)
+            result.append(block)
     return result
 
 
@@ -44,22 +58,34 @@ def _labels(label: Block, name: Block) -> bool:
     )
 
 
-def _without_run_in(block: Block, joiner: LineJoiner) -> Iterator[Block]:
+def _run_in(block: Block) -> str:
+    """The heading that opens this paragraph, if one does."""
     first = block.lines[0]
-    lead, rest = first.lead, first.text[len(first.lead) :].lstrip(" .:—–")
-    is_set_off = first.lead_style and (first.lead_style.bold or lead.isupper())
-    if (
-        is_set_off
-        and rest[:1].isupper()
-        and len(block.text) > len(lead) + 60
-        and role_of(lead) not in (None, "body")
-    ):
-        assert first.lead_style
-        heading = Line(lead.rstrip(" .:—–"), first.left, first.right, first.baseline, first.lead_style)
-        lines = [Line(rest, first.left, first.right, first.baseline, block.style), *block.lines[1:]]
-        yield Block([heading], block.page, joiner.join([heading.text]))
-        block = Block(lines, block.page, joiner.join(line.text for line in lines))
-    yield block
+    if thanks := THANKS.match(first.text):
+        return thanks[0]
+    if not first.lead_style or len(block.text) < len(first.lead) + 40:
+        return ""
+    rest = first.text[len(first.lead) :]
+    is_set_off = (
+        first.lead_style.bold or first.lead.endswith((".", ":", "—")) or rest.startswith((".", ":", "—"))
+    )
+    return first.lead if is_set_off and rest.lstrip(PUNCTUATION)[:1].isupper() else ""
+
+
+def _split(block: Block, lead: str, joiner: LineJoiner) -> list[Block]:
+    first = block.lines[0]
+    heading = Line(
+        lead.rstrip(PUNCTUATION), first.left, first.right, first.baseline, first.lead_style or first.style
+    )
+    rest = Line(
+        first.text[len(lead) :].lstrip(PUNCTUATION), first.left, first.right, first.baseline, block.style
+    )
+    parts = ([heading], [rest, *block.lines[1:]])
+    return [
+        Block(lines, block.page, text)
+        for lines in parts
+        if (text := joiner.join(line.text for line in lines))
+    ]
 
 
 def find_headings(
@@ -94,6 +120,7 @@ def find_headings(
         and not block.text.endswith((".", ":"))
         and (_look(block) in looks or _is_prominent(block, body, columns))
     }
+    found -= set(_among_references([block for block in blocks if block in found]))
     top = Counter(
         _look(block) for block in sure if role_of(block.text) in ("introduction", "body", "discussion")
     )
@@ -113,7 +140,28 @@ def _look(block: Block) -> Look:
 def _depth(block: Block, top: Look | None) -> int | None:
     if top is None or not block.style.font:
         return None
-    return 1 if _look(block) == top or block.style.size > top[0].size + 0.5 else 2
+    (style, is_upper), (top_style, top_is_upper) = _look(block), top
+    if style.size != top_style.size:
+        return 1 if style.size > top_style.size else 2
+    is_plainer = style.bold < top_style.bold or style.italic > top_style.italic or is_upper < top_is_upper
+    return 2 if is_plainer else 1
+
+
+def _among_references(headings: list[Block]) -> Iterator[Block]:
+    """Entries that only look like headings. What ends a list of references is as prominent as its heading."""
+    opening: Block | None = None
+    for block in headings:
+        role = role_of(block.text)
+        if opening and not role:
+            is_plainer = block.style.size < 0.9 * opening.style.size or block.style.bold < opening.style.bold
+            if (
+                is_plainer
+                or YEAR.search(block.text)
+                or (opening.text.isupper() and not block.text.isupper() and not block.style.bold)
+            ):
+                yield block
+                continue
+        opening = block if role == "references" and block.text.lower() != "reference" else None
 
 
 def _may_be_heading(block: Block, body: Style) -> bool:
@@ -123,7 +171,7 @@ def _may_be_heading(block: Block, body: Style) -> bool:
     name = text[number.end() :] if (number := NUMBER.match(text)) else text
     if not name or (name[0].islower() and not role_of(name)) or not (name[0].isalnum() or name[0] in "“‘\"'"):
         return False
-    if is_caption(block, body) or SMALL_PRINT.match(text) or CONTENTS_ENTRY.search(text):
+    if is_caption(block, body) or SMALL_PRINT.match(text) or LEADER.search(text):
         return False
     return block.style.size > 0.7 * body.size and (is_wordy(name, 0.6) or role_of(name) is not None)
 
@@ -144,7 +192,7 @@ def _stands_alone(block: Block, body: Style) -> bool:
 
 
 def _is_prominent(block: Block, body: Style, columns: Columns) -> bool:
-    if block.style.size < 0.88 * body.size or not _stands_out(block, body):
+    if block.style.size < (0.88 if block.style.bold else 0.95) * body.size or not _stands_out(block, body):
         return False
     if block.style.size > 1.12 * body.size or (block.style.bold and not body.bold):
         return True

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from keyshelf.headings import role_of
 from keyshelf.paper import Run, Section
-from keyshelf.readers.pdf.asides import Columns, is_caption, is_prose, is_wordy
+from keyshelf.readers.pdf.asides import Columns, is_caption, is_prose
 from keyshelf.readers.pdf.layout import Block, Line, main_style, overlap
-from keyshelf.text import LineJoiner
+from keyshelf.text import CJK, LineJoiner
 
 ENTRY_NUMBER = re.compile(r"\[\w{1,8}\]|\(?\d{1,3}[.)] ")
-REAL_WORD = re.compile(r"[^\W\d_]{4}")
+REAL_WORD = re.compile(f"[^\\W\\d_]{{4}}|[{CJK}]{{2}}")
 
 
 @dataclass
@@ -63,9 +63,7 @@ def gather(
 
 def supplement(heading: str, blocks: list[Block]) -> list[Section]:
     """The blocks that hold words, each once, as a section that is searched but not ranked."""
-    worded = {
-        block.text: block for block in blocks if REAL_WORD.search(block.text) and is_wordy(block.text, 0.4)
-    }
+    worded = {block.text: block for block in blocks if REAL_WORD.search(block.text)}
     ordered = sorted(worded.values(), key=lambda block: block.page)
     return (
         [Section.of_paragraphs(heading, ([(block.text, block.page)] for block in ordered))] if ordered else []

@@ -22,6 +22,7 @@ BOLD = re.compile(
 )
 ITALIC = re.compile(r"(?i:ital|obli|cmti|sfti|cmsl|slant)|[-.+](B?I|\w*It)$|T[BZ]?I$|[a-z]-?I$")
 SUBSET = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
+FONT_SIZE = re.compile(r"(?<=[A-Z]{3})\d+$|(?<=[a-z])\d+(?=-)")  # TeX has a font for each size
 ITALIC_FLAG = 64
 WIDEST_LETTERS = 0.56  # in ems, on average; a wider line has gaps in it
 
@@ -63,7 +64,8 @@ class TextLayer:
             self._load(page)
         left, bottom, right, top = page.get_bbox()
         self._top = (top, -left, -bottom, right)[self._turns]
-        self.height: float = right - left if self._turns % 2 else top - bottom
+        sides: tuple[float, float] = (right - left, top - bottom)
+        self.width, self.height = sides[::-1] if self._turns % 2 else sides
 
     def _load(self, page: pypdfium2.PdfPage) -> None:
         self._layer = page.get_textpage()
@@ -76,7 +78,8 @@ class TextLayer:
                 "\x02", "\ufffe"
             )
 
-    def spans(self) -> list[Span]:
+    def spans(self, word_by_word: bool) -> list[Span]:
+        """Unless `word_by_word`, a line in one style and with no wide gap is one span."""
         spans: list[Span] = []
         for line in LINE.finditer(self.text):
             start, end = line.start(), line.start() + len(line[0].rstrip(" "))
@@ -84,7 +87,7 @@ class TextLayer:
                 self.stamps.append(line[0])
                 continue
             first = get_object(self._handle, start)
-            if first == get_object(self._handle, end - 1) and not line[0][0].isdigit():
+            if not (word_by_word or line[0][0].isdigit()) and first == get_object(self._handle, end - 1):
                 span = self._span(start, end, first)
                 if span.right - span.left < WIDEST_LETTERS * span.style.size * (end - start):
                     spans.append(span)
@@ -150,4 +153,8 @@ class TextLayer:
         buffer, flags = ctypes.create_string_buffer(256), ctypes.c_int()
         pdfium.FPDFText_GetFontInfo(self._layer, index, buffer, len(buffer), flags)
         name = SUBSET.sub("", buffer.value.decode("latin-1"))
-        return name, bool(BOLD.search(name)), bool(ITALIC.search(name) or flags.value & ITALIC_FLAG)
+        return (
+            FONT_SIZE.sub("", name),
+            bool(BOLD.search(name)),
+            bool(ITALIC.search(name) or flags.value & ITALIC_FLAG),
+        )

@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from keyshelf.headings import number_of, role_of
 from keyshelf.readers.pdf.asides import is_prose, is_wordy
+from keyshelf.readers.pdf.authors import names_in
 from keyshelf.readers.pdf.layout import Block, Style, overlap
 from keyshelf.text import LineJoiner, letters_of
 
@@ -16,8 +17,8 @@ COVER_WORDS = re.compile(
     r"|terms (and|&) conditions of (access and )?use|please cite (this|the (published|original))|journal pre-?proofs?"
     r"|brought to you (by|for free)|covid-19 resource centre|escholarship|articles you may be interested in"
     r"|you may also like|view the article online|submit your article to this journal|hal is a multi"
-    r"|herausgegeben von|digitized by"
 )
+VOLUME_WORDS = re.compile(r"(?i)herausgegeben|jahrgang|edited by|digitized by|\b(volume|tome|band) [IVXL]+\b")
 BANNER = re.compile(
     r"(?i)((original|research|review|regular|full|short|brief|special|technical|empirical|invited|scientific|open|case"
     r"|systematic|rapid|length|issue|article|papers?|report|access|communications?|letters?|editorial|perspective"
@@ -35,6 +36,8 @@ def is_cover(blocks: list[Block]) -> bool:
     text = " ".join(block.text for block in blocks)
     if any(role_of(block.text) == "introduction" for block in blocks) or len(text) > 3500:
         return False
+    if len(text) < 500 and VOLUME_WORDS.search(text):  # the title page of a journal's volume
+        return True
     has_abstract = any(re.match(r"(?i)abstract\b", block.text) for block in blocks)
     signs = len({match[0].lower() for match in COVER_WORDS.finditer(text)})
     return signs >= (2 if has_abstract or len(text) > 2000 else 1)
@@ -52,11 +55,16 @@ def find_title(
     groups = [group for group in _groups(blocks) if _may_be_title(title_text(group, joiner))]
     scored = [(_score(group, blocks, body, stated, furniture), group) for group in groups]
     score, best = max(scored, key=lambda pair: pair[0], default=(0, []))
-    return best + _subtitle(best, blocks, stated) if score > 1.02 else []
+    if score <= 1.02:
+        return []
+    above = [block for block in blocks if overlap(block, best[0]) and block.bottom < best[0].top]
+    if best[0].text.partition(" ")[0] in ("from", "a", "an", "the", "and", "of", "for", "in") and above:
+        best = [max(above, key=lambda block: block.bottom), *best]  # it was only the second half
+    return best + _subtitle(best, blocks, stated)
 
 
 def title_text(blocks: list[Block], joiner: LineJoiner) -> str:
-    return joiner.join(block.text for block in blocks).rstrip("*∗†‡⋆☆✩ ")
+    return re.sub(r"^\d{1,2}\. ", "", joiner.join(block.text for block in blocks)).rstrip("*∗†‡⋆☆✩ ")
 
 
 def _groups(blocks: list[Block]) -> list[list[Block]]:
@@ -83,13 +91,19 @@ def _may_be_title(text: str) -> bool:
 def _score(group: list[Block], blocks: list[Block], body: Style, stated: str, furniture: str) -> float:
     first, text = group[0], " ".join(block.text for block in group)
     name, words = letters_of(text), len(text.encode()) / 7
+    below = [
+        block
+        for block in blocks
+        if overlap(block, first) and 0 < block.top - group[-1].bottom < 8 * body.size
+    ]
+    has_authors = bool(below) and bool(names_in(min(below, key=lambda block: block.top).lines[0].text))
     score = min(first.style.size / body.size, 3) * (1.12 if first.style.bold or text.isupper() else 1)
     if len(stated) > 12 and SequenceMatcher(None, name, stated[:LONGEST_TITLE]).ratio() > 0.85:
         score *= 1.8
-    elif words < 6 and name in furniture:  # the journal's name
-        score *= 0.6
-    if words < 3:
-        score *= 0.7
+    elif not has_authors and words < 6:  # perhaps the journal's name
+        score *= 0.6 if name in furniture or words < 3 else 0.85
+    if has_authors:
+        score *= 1.3
     prose_above = sum(
         len(block.text)
         for block in blocks
