@@ -23,7 +23,7 @@ MOST_TERMS = "2<-1 4<75%"  # both of two words, all but one of three or four, th
 
 QUOTES = str.maketrans(dict.fromkeys("“”„«»＂", '"'))
 # A minus excludes only at the start of a word: "x-ray", "a - b", "--flag" and "-0.5" are plain text.
-TOKEN = re.compile(r'(?P<minus>(?<!\S)-(?=[^\W\d_]|"))?(?:"(?P<phrase>[^"]*)"|(?P<word>[^\s"]+))')
+TOKEN = re.compile(r'(?P<minus>(?<!\S)-(?=\d*[^\W\d_]|"))?(?:"(?P<phrase>[^"]*)"|(?P<word>[^\s"]+))')
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from keyshelf.errors import BadSetting
 
@@ -20,7 +20,7 @@ def typed_text(value: Any) -> Any:
 
 
 def _listed(value: Any) -> Any:
-    return [each for each in ([value] if isinstance(value, str) else value) if each != ""]
+    return [each for each in (value if isinstance(value, list | tuple | set) else [value]) if each != ""]
 
 
 def _year_text(value: Any) -> Any:
@@ -43,6 +43,12 @@ class Selection(BaseModel):
     mode: Mode = "hybrid"
     sort: Sort = "relevance"
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """An option that is None, or a form's empty field, was not given."""
+        return {name: value for name, value in given.items() if value not in (None, "")}
+
 
 class SearchRequest(Selection):
     model_config = ConfigDict(extra="forbid")
@@ -52,9 +58,8 @@ class SearchRequest(Selection):
 
 
 def search_request(query: str, options: dict[str, Any]) -> SearchRequest:
-    """An option that is None was not given."""
     try:
-        return SearchRequest(q=query, **{name: value for name, value in options.items() if value is not None})
+        return SearchRequest(q=query, **options)
     except ValidationError as error:
         raise BadSetting(describe_problem(error.errors()[0])) from None
 

@@ -40,12 +40,11 @@ class Search:
         if self._filters or not self._query.browses:
             aggregations["related"] = facets.RELATED
         extras = {"aggs": aggregations, "track_total_hits": True} | suggest.spelling_request(self._query)
-        # The first batch holds every ranked paper, since their order is ours and not Elasticsearch's.
-        batch = max(min(offset + size, IDS_AT_ONCE), len(self._ranked))
-        reply = self._reader.ask(self._body(batch) | extras)
+        body = self._body(offset + size)
+        reply = self._reader.ask(body | extras)
         total = reply["hits"]["total"]["value"]
         page = islice(
-            self._scores(reply["hits"]["hits"], batch), min(offset, total), min(offset + size, total)
+            self._scores(reply["hits"]["hits"], body["size"]), min(offset, total), min(offset + size, total)
         )
         return {
             "total": total,
@@ -58,8 +57,8 @@ class Search:
 
     def cards(self) -> Iterator[Card]:
         """Every result, in order."""
-        first = self._reader.hits(self._body(IDS_AT_ONCE))
-        ids = list(dict(self._scores(first, IDS_AT_ONCE)))
+        body = self._body(IDS_AT_ONCE)
+        ids = list(dict(self._scores(self._reader.hits(body), body["size"])))
         return (card for card, _ in self._reader.cards(ids))
 
     def _body(self, size: int) -> Json:
@@ -70,6 +69,8 @@ class Search:
                 either.append({"bool": {"must": words_clause(self._query, most=True), "filter": query}})
             query = {"bool": {"should": either}}
         narrowed = {"bool": {"must": query, "filter": self._filters}}
+        # The first batch holds every ranked paper, since their order is ours and not Elasticsearch's.
+        size = max(min(size, IDS_AT_ONCE), len(self._ranked))
         return {"query": narrowed, "sort": ORDERS[self._sort], "size": size, "docvalue_fields": ["id"]}
 
     def _scores(self, first: list[Json], asked: int) -> Iterator[tuple[str, float]]:

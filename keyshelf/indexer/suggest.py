@@ -13,7 +13,7 @@ from keyshelf.keyphrases.canonical import canonical
 
 LONGEST_PREFIX = 100
 MOST_WORDS_CHECKED = 12
-CHECKED_WORD = re.compile(r"\b[^\W\d_]{4,40}\b")
+CHECKED_WORD = re.compile(r"\b[^\W\d_]{4,40}(?:['’]s)?\b")
 
 
 def completions(reader: IndexReader, typed: str, size: int) -> list[Count]:

@@ -19,7 +19,7 @@ COOKIE_SECONDS = 90 * 24 * 3600
 READS = ("GET", "HEAD")
 HOST = re.compile(r"(\[[0-9a-f:]+\]|[^:]+)(:\d+)?")
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",

@@ -1,0 +1,173 @@
+"""The HTTP API and its guards, over real sockets."""
+
+import socket
+
+import pytest
+from pydantic import SecretStr
+
+from keyshelf.errors import BadSetting
+from keyshelf.paper import Paper, content_id, file_id
+from keyshelf.web.server import WebServer
+from tests.search.papers import document_of, write_documents
+
+pytestmark = pytest.mark.services
+PDF = b"%PDF-1.4 one"
+
+
+def upload(client, name="a.pdf", content=PDF, **request):
+    return client.post("api/upload", files={"file": (name, content)}, **request)
+
+
+def test_openapi_lists_every_route(web):
+    paths = web.get("api/openapi.json").json()["paths"]
+    names = [
+        "search",
+        "papers/{id}",
+        "papers/{id}/similar",
+        "suggest",
+        "status",
+        "upload",
+        "extract",
+        "embed",
+    ]
+    assert {f"/api/{name}" for name in names} <= set(paths)
+
+
+def test_the_reading_routes(web, shelf, library):
+    assert web.get("api/status").json()["papers"] == library.search()["total"]
+    assert web.get(f"api/papers/{shelf.dragon}").json()["ranked"][0]["parts"]["title"] == 0.6
+    assert web.get(f"api/papers/{shelf.dragon}/similar?size=1").json()[0]["id"] == "rival"
+    assert web.get("api/suggest?q=orig").json() == [{"value": "origami", "count": 1}]
+    assert web.get("api/search?q=&keyphrase=&mode=&size=").json()["total"] == library.search()["total"]
+
+
+def test_embed_gives_the_encoders_vector(web, encoder):
+    reply = web.post("api/embed", json={"text": "dragons"}).json()
+    assert reply == web.get("api/embed?text=dragons").json()
+    assert reply == {"encoder": encoder.name, "vector": encoder.encode(["dragons"])[0].tolist()}
+
+
+def test_extract_takes_a_text_or_a_file(web, shelf):
+    text = "Protein folding in dragons\n\nProtein folding needs chaperones. We study protein folding."
+    reply = web.post("api/extract", json={"text": text, "top": 2}).json()
+    assert len(reply["keyphrases"]) == 2 and reply["keyphrases"][0]["facet"] == "protein folding"
+    pdf = (shelf.root / "biology/dragon.pdf").read_bytes()
+    reply = web.post("api/extract", files={"file": ("d.pdf", pdf)}, data={"top": "1"}).json()
+    assert (reply["title"], len(reply["keyphrases"])) == ("Protein Folding in Dragons", 1)
+    assert web.post("api/extract", files={"file": ("d.pdf", b"")}).json() == {"detail": "the file is empty"}
+
+
+@pytest.mark.parametrize(
+    ("call", "body", "status", "cause"),
+    [
+        ("GET api/search?mode=fast", None, 422, "mode"),
+        ("GET api/search?size=10001", None, 422, "size"),
+        ("GET api/export?format=xls", None, 422, "format"),
+        ("GET api/papers/none", None, 404, "no such paper"),
+        ("GET api/papers/rival/file", None, 404, "no file"),
+        ("POST api/extract", b"{", 422, "JSON"),
+        ("POST api/extract", b'{"text": "a", "method": "magic"}', 422, "magic"),
+        ("POST api/extract", b"{}", 422, "text or a file"),
+    ],
+)
+def test_a_wrong_call_names_its_cause(web, call, body, status, cause):
+    reply = web.request(*call.split(), content=body)
+    assert reply.status_code == status and cause in reply.json()["detail"]
+
+
+def test_only_what_was_indexed_can_be_downloaded(library_settings, encoder, serving, tmp_path):
+    page, secret = tmp_path / "pâge.txt", tmp_path / "secret"
+    page.write_text("<script>1</script>")
+    secret.write_text("secret")
+    paper = Paper(file_id(page), "Page", reader="text")
+    write_documents(library_settings, [document_of(encoder, paper, [], [(str(tmp_path), str(page))])])
+    with serving(library_settings) as web:
+        reply = web.get(f"api/papers/{paper.id}/file")
+        assert (reply.text, reply.headers["content-type"]) == (page.read_text(), "text/plain; charset=utf-8")
+        page.unlink()
+        page.symlink_to(secret)
+        assert web.get(f"api/papers/{paper.id}/file").status_code == 404
+        assert web.get("static/..%2fapp.py").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [
+        ("localhost:1", 200),
+        ("[::1]:1", 200),
+        ("evil.example", 403),
+        ("localhost.evil.example", 403),
+        ("a@localhost", 403),
+    ],
+)
+def test_other_host_names_are_refused(web, host, status):
+    assert web.get("api/suggest", headers={"Host": host}).status_code == status
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "http://evil.example"},
+        {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Sec-Fetch-Site": "same-site"},
+    ],
+)
+def test_cross_site_writes_are_refused(web, shelf, headers):
+    assert upload(web, headers=headers).status_code == 403
+    assert not shelf.settings.inbox.exists()
+
+
+def test_beyond_loopback_a_token_is_needed_and_uploads_are_off(library_settings, serving):
+    with serving(library_settings, host="0.0.0.0") as web:
+        token = web.address.partition("?token=")[2]
+        for wrong in ("", "api/status", "api/status?token=é", "static/main.js"):
+            assert web.get(wrong).status_code == 401
+        assert web.get("api/health").status_code == 200
+        assert web.get("api/status", headers={"Authorization": f"Bearer {token}"}).status_code == 200
+        assert web.get("api/search", params={"token": token}).status_code == 200
+        assert web.get("", params={"token": token, "q": "x"}).headers["location"] == "./?q=x"
+        assert web.get("api/status").status_code == 200  # by the cookie
+        assert upload(web).status_code == 403
+    with serving(library_settings, host="0.0.0.0", remote_uploads=True) as web:
+        assert upload(web, params={"token": token}).status_code == 202
+
+
+def test_a_token_that_is_set_is_needed_on_loopback_too(library_settings, serving):
+    with serving(library_settings, token=SecretStr("open sesame&")) as web:
+        assert web.get("api/status").status_code == 401
+        assert web.get(web.address, follow_redirects=True).status_code == 200
+
+
+def test_uploads_stay_in_the_inbox_and_never_overwrite(library_settings, serving):
+    inbox, other = library_settings.inbox, PDF + b" two"
+    with serving(library_settings) as web:
+        assert upload(web, "../../a.PDF").json() == {"id": content_id(PDF), "path": str(inbox / "a.pdf")}
+        for name, content in [
+            ("a.pdf", PDF),
+            ("C:\\x\\a.pdf", other),
+            ("..", PDF),
+            (".b.jsonl", PDF),
+            ("é" * 300, PDF),
+        ]:
+            assert upload(web, name, content).status_code == 202
+        assert upload(web, "notes.pdf", b"notes").json() == {"detail": "not a PDF"}
+    saved = {path.name: path.read_bytes() for path in inbox.iterdir()}
+    assert saved == dict.fromkeys(["a.pdf", "paper.pdf", "b.jsonl.pdf", "é" * 100 + ".pdf"], PDF) | {
+        "a (2).pdf": other
+    }
+
+
+def test_uploads_have_a_size_limit(library_settings, serving):
+    head = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.pdf"\r\n\r\n' + PDF
+    with serving(library_settings, max_upload_mb=1) as web:
+        assert upload(web, content=PDF + bytes(2**21)).status_code == 413
+        chunks = iter([head, bytes(2**21), b"\r\n--x--\r\n"])
+        form = {"Content-Type": "multipart/form-data; boundary=x"}
+        assert web.post("api/upload", content=chunks, headers=form).status_code == 413
+    assert not library_settings.inbox.exists()
+
+
+def test_a_taken_port_is_a_plain_error(library_settings):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(BadSetting, match="--port"):
+        WebServer(library_settings.model_copy(update={"port": taken.getsockname()[1]})).start()
