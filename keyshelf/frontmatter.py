@@ -40,7 +40,7 @@ def split_keywords(text: str) -> list[str]:
     if label := KEYWORDS_LABEL.match(text):
         text = text[label.end() :]
     separator = next(
-        (mark for mark in ("[;；]", "[·•∙⋅|]", "[,，、]", r" [–—/-] |\. ") if re.search(mark, text)), "\n"
+        (mark for mark in ("[;；]", "[·•∙⋅|]", "[,，、]", r" [–—-] ?| / |\. ") if re.search(mark, text)), "\n"
     )
     keywords = (keyword.strip(" .。,:\n").removeprefix("and ") for keyword in re.split(separator, text))
     return list(

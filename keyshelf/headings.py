@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, cast
 
 Role = Literal[
     "abstract",
@@ -52,15 +53,22 @@ ROLES: dict[Role, str] = {
     r"|results?( and discussions?)?$|related works?$|literature review$|experiment(s|al|al section)$"
     r"|(resultados|resultats|ergebnisse|methodes?|methoden|(material(es)? y )?metodos?)$",
 }
-PATTERNS = {role: re.compile(pattern) for role, pattern in ROLES.items()}
+NAMES = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in ROLES.items()))
+LONGEST_HEADING = 160
 ACCENT_MARKS = re.compile("[\u0300-\u036f]")
 
 
 def role_of(heading: str) -> Role | None:
+    return _role_of(heading) if len(heading) <= LONGEST_HEADING else None
+
+
+@lru_cache(4096)
+def _role_of(heading: str) -> Role | None:
     number = NUMBER.match(heading)
-    name = unicodedata.normalize("NFD", heading[number.end() if number else 0 :][:100].lower())
+    name = unicodedata.normalize("NFD", heading[number.end() if number else 0 :].lower())
     name = " ".join(re.findall(r"\w+", ACCENT_MARKS.sub("", name.replace("&", " and "))))
-    return next((role for role, pattern in PATTERNS.items() if pattern.match(name)), None)
+    match = NAMES.match(name)
+    return cast(Role, match.lastgroup) if match else None
 
 
 def number_of(heading: str) -> tuple[str, ...]:

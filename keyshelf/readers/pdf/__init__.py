@@ -15,6 +15,7 @@ from keyshelf.readers.pdf.furniture import remove_furniture
 from keyshelf.readers.pdf.header import read_header
 from keyshelf.readers.pdf.layout import Page, Style, main_style
 from keyshelf.readers.pdf.outline import find_headings, split_headings
+from keyshelf.readers.pdf.references import with_references_heading
 from keyshelf.readers.pdf.sections import gather, supplement
 from keyshelf.readers.pdf.slides import is_slide_deck, slide_sections
 from keyshelf.settings import Settings
@@ -37,7 +38,7 @@ def read_pdf(path: Path, settings: Settings, on_progress: Callable[[], None]) ->
         paper.abstract, paper.sections = "", slide_sections(all_blocks)
         paper.language = paper_language(paper)
         return paper
-    blocks = split_headings(blocks, joiner)
+    blocks = with_references_heading(split_headings(blocks, joiner))
     columns = Columns(blocks, body_style)
     body = gather(blocks, find_headings(blocks, columns, contents.outline), columns, joiner)
     arrange(paper, body.sections, body.depths)

@@ -1,11 +1,13 @@
-"""Finds the abstract, labelled or not, and the printed keywords."""
+"""Finds the abstract, labelled or not."""
 
 import re
+from itertools import takewhile
+from typing import Literal
 
-from keyshelf.frontmatter import KEYWORDS_LABEL, split_keywords
+from keyshelf.frontmatter import KEYWORDS_LABEL
 from keyshelf.headings import number_of, role_of
 from keyshelf.readers.pdf.asides import SMALL_PRINT, is_caption, is_prose
-from keyshelf.readers.pdf.layout import Block, Style, main_style, overlap
+from keyshelf.readers.pdf.layout import Block, Style, main_style, median_width, overlap
 from keyshelf.text import LineJoiner
 
 LABEL = re.compile(
@@ -33,59 +35,47 @@ FRONT_PAGES, THESIS_FRONT_PAGES = 3, 12
 def find_abstract(blocks: list[Block], body: Style) -> list[Block]:
     """Its blocks, label included. `blocks` start on the title's page, and leave out the title."""
     first_page = blocks[0].page if blocks else 0
-    for at, block in enumerate(blocks):
-        if block.page >= first_page + THESIS_FRONT_PAGES:
+    front = [block for block in blocks if block.page < first_page + THESIS_FRONT_PAGES]
+    for at, block in enumerate(front):
+        if block.page > first_page and _opens_introduction(block):
             break
-        if block.page > first_page and role_of(block.text) == "introduction" and _is_short(block):
-            break
-        label = LABEL.match(block.text)
-        is_plain = block.text[0] in "Aa" and label and label.end() == len(block.text)
-        if (label and not block.text.islower()) or is_plain:
-            if block.page < first_page + FRONT_PAGES or is_plain:
-                found = _run_from(
-                    [block, *_after_label(block, blocks[max(0, at - 50) : at + 200])], body, labelled=True
-                )
-                if sum(len(part.text) for part in found) > len(label[0] if label else "") + 10:
-                    return found
-    return _unlabelled([block for block in blocks[:300] if block.page <= first_page + 1], body)
+        is_alone = LABEL.fullmatch(block.text)
+        is_early = block.page < first_page + FRONT_PAGES
+        if is_alone and (block.text[0] in "Aa" or (is_early and not block.text.islower())):
+            if text := _run(_after_label(block, front[max(0, at - 50) : at + 200]), body):
+                return [block, *text]
+        elif is_early and LABEL.match(block.text) and not block.text[0].islower():
+            return _run(front[at : at + 200], body)
+    return _unlabelled([block for block in front[:300] if block.page <= first_page + 1], body)
 
 
 def abstract_text(blocks: list[Block], joiner: LineJoiner) -> str:
-    text = joiner.join(block.text for block in blocks)
+    return COPYRIGHT.sub("", _without_label(joiner.join(block.text for block in blocks)))
+
+
+def ends_abstract(block: Block) -> bool:
+    if KEYWORDS_LABEL.match(block.text) or NOT_ABSTRACT.match(block.text) or LABEL.match(block.text):
+        return True
+    return _opens_introduction(block) or (_is_short(block) and bool(number_of(block.text)))
+
+
+def _without_label(text: str) -> str:
     label = LABEL.match(text)
-    return COPYRIGHT.sub("", text[label.end() :] if label else text)
+    return text[label.end() :] if label else text
 
 
-def find_keywords(blocks: list[Block], joiner: LineJoiner) -> tuple[list[str], list[Block]]:
-    """The keywords, and the blocks that print them."""
-    for at, block in enumerate(blocks):
-        if not (label := KEYWORDS_LABEL.match(block.text)) or (
-            block.text[0].islower() and ":" not in label[0]
-        ):
-            continue
-        found = [block]
-        for following in (
-            other for other in blocks[at + 1 : at + 14] if other.left < block.right + 5 * block.style.size
-        ):
-            last = found[-1]
-            is_first = len(found) == 1 and label.end() == len(block.text)
-            is_next = (
-                following.style.same_size(last.style)
-                and 0 < following.top - last.bottom < 0.9 * last.style.size
-            )
-            if (
-                len(following.text) > 500
-                or not (is_first or (is_next and not last.ends_sentence))
-                or _ends_abstract(following)
-            ):
-                break
-            found.append(following)
-        lines = [line.text for part in found for line in part.lines]
-        keywords = split_keywords(joiner.join(lines))
-        if len(keywords) < 2:  # one on each line
-            keywords = split_keywords("\n".join(joiner.join([line]) for line in lines))
-        return keywords, found
-    return [], []
+def _is_short(block: Block) -> bool:
+    return len(block.text) < 60 and len(block.lines) <= 2
+
+
+def _opens_introduction(block: Block) -> bool:
+    return _is_short(block) and role_of(block.text) == "introduction"
+
+
+def _is_subhead(block: Block) -> bool:
+    """Whether it opens with a label of a structured abstract."""
+    match = SUBHEAD.match(_without_label(block.text))
+    return bool(match and (match["stop"] is not None or block.lines[0].lead))
 
 
 def _after_label(label: Block, blocks: list[Block]) -> list[Block]:
@@ -94,108 +84,79 @@ def _after_label(label: Block, blocks: list[Block]) -> list[Block]:
     near = [
         block
         for block in blocks
-        if block is not label and block.page == label.page and -0.6 * size < block.top - label.top < 5 * size
+        if block.page == label.page and -0.6 * size < block.top - label.top < 12 * size and block is not label
         if (overlap(block, label) and block.top > label.top) or 0 < block.left - label.right < 8 * size
     ]
-    is_alone = LABEL.fullmatch(label.text)
-    near = [block for block in near if is_alone and (is_prose(block) or SUBHEAD.match(block.text))]
-    first = min(near, key=lambda block: (not overlap(block, label), block.top), default=None)
-    rest = blocks[blocks.index(first) :] if first else blocks[blocks.index(label) + 1 :]
-    return [block for block in rest if block is not label]
+    for block in sorted(near, key=lambda block: block.top + (0 if overlap(block, label) else 2.5 * size)):
+        if _is_subhead(block) and not (_opens_introduction(block) and block.style.size >= size):
+            return blocks[blocks.index(block) :]
+        if ends_abstract(block) and overlap(block, label):
+            break
+        if (is_prose(block) or block.ends_sentence) and block.style.size > 0.6 * size:
+            return [other for other in blocks[blocks.index(block) :] if other is not label]
+    return []
 
 
-def _is_short(block: Block) -> bool:
-    return len(block.text) < 60 and len(block.lines) <= 2
-
-
-def _ends_abstract(block: Block) -> bool:
-    if KEYWORDS_LABEL.match(block.text) or NOT_ABSTRACT.match(block.text) or LABEL.match(block.text):
-        return True
-    return _is_short(block) and bool(number_of(block.text) or role_of(block.text) == "introduction")
-
-
-def _run_from(blocks: list[Block], body: Style, labelled: bool) -> list[Block]:
+def _run(blocks: list[Block], body: Style) -> list[Block]:
     """The abstract that starts with the first block, and goes on for as long as its look does."""
     found = blocks[:1]
-    text = [] if labelled and LABEL.fullmatch(blocks[0].text) else blocks[:1]
     for at, block in enumerate(blocks[1:], start=1):
-        last = found[-1]
-        is_below = (
-            block.page == last.page and block.top > last.top and any(overlap(block, part) for part in found)
-        )
-        subhead = SUBHEAD.match(block.text)
-        is_structured = not text or bool(SUBHEAD.match(LABEL.sub("", text[0].text, count=1)))
-        is_subhead = is_structured and subhead and (subhead["stop"] is not None or block.lines[0].lead)
-        if is_subhead and text and role_of(block.text) in ("introduction", "background") and _is_short(block):
+        if block.page > found[-1].page + 1 or sum(len(part.text) for part in found) > LONGEST:
             break
-        if block.page > last.page + 1 or sum(len(part.text) for part in text) > LONGEST:
+        verdict = _verdict(found, block, blocks[at:], body)
+        if verdict == "stop":
             break
-        if not text:
-            if (
-                is_subhead
-                or (is_prose(block) and not _ends_abstract(block) and not SMALL_PRINT.match(block.text))
-                or (is_below and block.ends_sentence)
-            ):
-                found.append(block)
-                text.append(block)
-            elif is_below and _ends_abstract(block):
-                break
-            continue
-        style = main_style(text)
-        is_unfinished = not last.ends_sentence and not _is_short(last)
-        if _ends_abstract(block) and not is_subhead:
-            if is_below or not is_unfinished:
-                break
-            continue
-        is_alike = (
-            block.style.same_size(style) and not SMALL_PRINT.match(block.text) and not is_caption(block, body)
-        )
-        if is_subhead and (is_below or is_alike):
-            pass
-        elif not is_below:  # a sidebar or a footnote comes between, or the column has ended
-            if not (is_alike and is_prose(block)):
-                if (
-                    _is_short(block)
-                    and block.style.size >= style.size
-                    and not is_unfinished
-                    and block.style.bold
-                ):
-                    break
-                continue
-            if last.ends_sentence and not (labelled and _ends_soon(blocks[at:], style)):
-                break
-        elif not is_alike and block.style.size < style.size and is_unfinished:
-            continue
-        elif not (_is_short(last) and len(text) > 0 and SUBHEAD.fullmatch(last.text)):
-            is_near = block.top - last.bottom < _line_distance(text) + 0.9 * style.size
-            same_look = block.style[1:] == style[1:] or block.text[0].islower()
-            same_width = (
-                abs(block.right - max(part.right for part in text)) < 3 * style.size or len(block.lines) == 1
-            )
-            if not (
-                is_alike and is_near and same_look and same_width and (is_prose(block) or block.ends_sentence)
-            ):
-                break
-            if (
-                not labelled
-                and last.ends_sentence
-                and style.looks_like(body)
-                and not _ends_soon(blocks[at:], style)
-            ):
-                break
-        found.append(block)
-        text.append(block)
+        if verdict == "take":
+            found.append(block)
     return found
 
 
+def _verdict(
+    found: list[Block], block: Block, rest: list[Block], body: Style
+) -> Literal["take", "skip", "stop"]:
+    last, style = found[-1], main_style(found)
+    is_below = block.page == last.page and block.top > last.top and overlap(block, last)
+    is_alike = (
+        block.style.same_size(style) and not SMALL_PRINT.match(block.text) and not is_caption(block, body)
+    )
+    is_unfinished = not last.ends_sentence and not _is_short(last)
+    if _is_subhead(found[0]) and _is_subhead(block):
+        if _is_short(block) and role_of(block.text) in ("introduction", "background"):
+            return "stop"
+        if is_alike or block.style.looks_like(found[0].style):
+            return "take"
+    if SUBHEAD.fullmatch(last.text) and is_below:
+        return "take"
+    if ends_abstract(block) and (is_below or not is_unfinished):
+        return "stop"
+    if not is_alike or (
+        not is_below and not is_prose(block)
+    ):  # a sidebar, a figure or a footnote may come between
+        is_heading = _is_short(block) and block.style.size >= style.size and block.style.bold
+        return (
+            "stop"
+            if (is_below and block.style.size > style.size) or (is_heading and not is_unfinished)
+            else "skip"
+        )
+    same_look = block.style[1:] == style[1:]
+    if is_unfinished and (block.text[0].islower() or (same_look and not is_below)):
+        return "take"
+    if not same_look or not (is_prose(block) or block.ends_sentence):
+        return "stop" if is_below else "skip"
+    if is_below and block.top - last.bottom > _line_distance(found) + 0.9 * style.size:
+        return "stop"
+    # Nothing but a heading tells where an abstract ends that looks like the body, or that has left its column.
+    return "take" if (is_below and not style.looks_like(body)) or _ends_soon(rest, style) else "stop"
+
+
 def _ends_soon(blocks: list[Block], style: Style) -> bool:
-    """Whether a few more paragraphs lead to the keywords or the introduction."""
-    alike = 0
+    """Whether a few more paragraphs lead to the keywords or the first heading."""
+    length = 0
     for block in blocks:
-        if _ends_abstract(block):
-            return alike < 1500
-        alike += len(block.text) * block.style.same_size(style)
-    return False
+        if ends_abstract(block) or (_is_short(block) and role_of(block.text) == "background"):
+            break
+        length += len(block.text) * block.style.same_size(style)
+    return length < 1800
 
 
 def _line_distance(blocks: list[Block]) -> float:
@@ -206,22 +167,24 @@ def _line_distance(blocks: list[Block]) -> float:
 
 def _unlabelled(blocks: list[Block], body: Style) -> list[Block]:
     """The first paragraph of prose, if its look or what follows sets it apart from the body."""
-    widths = sorted(
-        block.right - block.left for block in blocks if block.style.looks_like(body) for _ in block.lines
-    )
-    usual_width = widths[len(widths) // 2] if widths else 0
-    for at, block in enumerate(blocks):
-        if _is_short(block) and role_of(block.text) == "introduction":
-            break
-        subhead = SUBHEAD.match(block.text)
-        opens_structured = subhead and (subhead["stop"] or block.lines[0].lead) and is_prose(block)
-        if not (opens_structured or _reads_as_abstract(block, body)):
-            continue
-        found = _run_from(blocks[at:], body, labelled=False)
-        differs = (
-            not block.style.looks_like(body) or abs(block.right - block.left - usual_width) > 2 * body.size
-        )
-        return found if differs or opens_structured or _ends_soon(blocks[at + len(found) :], body) else []
+    usual_width = median_width([block for block in blocks if block.style.looks_like(body)])
+    for at, block in enumerate(takewhile(lambda block: not _opens_introduction(block), blocks)):
+        if _is_subhead(block) and is_prose(block):
+            return _run(blocks[at:], body)
+        if _reads_as_abstract(block, body):
+            found = _run(blocks[at:], body)
+            rest = blocks[blocks.index(found[-1]) + 1 :]
+            differs = (
+                not block.style.looks_like(body)
+                or abs(block.right - block.left - usual_width) > 2 * body.size
+            )
+            is_headed = (
+                at
+                and _is_short(blocks[at - 1])
+                and (number_of(blocks[at - 1].text) or role_of(blocks[at - 1].text))
+            )
+            is_closed = any(map(ends_abstract, rest)) and _ends_soon(rest, body)
+            return found if differs or (is_closed and not is_headed) else []
     return []
 
 

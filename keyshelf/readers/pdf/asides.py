@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from keyshelf.readers.pdf.layout import Block, Style, overlap
+from keyshelf.readers.pdf.layout import Block, Style, median_width, overlap
 from keyshelf.text import CJK
 
 CAPTION = re.compile(
@@ -31,7 +31,7 @@ def is_caption(block: Block, body: Style) -> bool:
 
 
 def is_wordy(text: str, share: float = 0.55) -> bool:
-    sample = text[:300]
+    sample = text[:160]
     return sum(map(len, LETTERS.findall(sample))) > share * (len(sample) - sample.count(" "))
 
 
@@ -52,9 +52,9 @@ class Columns:
             self._all[block.page].append(block)
             if block.style.same_size(body) and is_prose(block) and not is_caption(block, body):
                 self._text[block.page].append(block)
-        self._usual_width = _median_width([block for page in self._text.values() for block in page])
+        self._usual_width = median_width([block for page in self._text.values() for block in page])
         self._widths = {
-            page: max(_median_width(text), 0.45 * self._usual_width) for page, text in self._text.items()
+            page: max(median_width(text), 0.45 * self._usual_width) for page, text in self._text.items()
         }
         self._contents_pages = {
             block.page
@@ -67,9 +67,10 @@ class Columns:
         if SMALL_PRINT.match(block.text) or LEADER.search(block.text):
             return False
         if block.style.same_size(self.body) or block.style.same_size(section_style):
-            if self.is_cell(block):
-                return False
-            return is_prose(block) or (is_wordy(block.text) and (block.ends_sentence or self.is_flush(block)))
+            is_text = is_prose(block) or (
+                is_wordy(block.text) and (block.ends_sentence or self.is_flush(block))
+            )
+            return is_text and not self.is_cell(block)
         if not is_prose(block):
             return False
         if block.style.size > self.body.size:
@@ -117,8 +118,3 @@ class Columns:
         if block.page not in self._contents_pages:
             return False
         return block.text[-1].isdigit() or any(other.text.isdecimal() for other in self._row_of(block))
-
-
-def _median_width(blocks: list[Block]) -> float:
-    widths = sorted(block.right - block.left for block in blocks for _ in block.lines)
-    return widths[len(widths) // 2] if widths else 0

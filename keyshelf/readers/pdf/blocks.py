@@ -14,6 +14,8 @@ from keyshelf.text import LineJoiner
 BULLET = re.compile(r"[•●▪■◦‣]|\[\d+\] ")
 LOOK_BACK = 40  # stacks that a line may continue; more stand side by side only in a chart
 
+Leadings = dict[tuple[int, str | None], float]
+
 
 def build_blocks(pages: list[Page], body: Style, joiner: LineJoiner) -> list[Block]:
     leadings = _leadings(pages)
@@ -26,9 +28,9 @@ def build_blocks(pages: list[Page], body: Style, joiner: LineJoiner) -> list[Blo
     return [block for block in blocks if block.text]
 
 
-def _leadings(pages: list[Page]) -> dict[int, float]:
-    """The usual distance between lines of prose, in ems, by their size."""
-    found: dict[int, Counter[float]] = defaultdict(Counter)
+def _leadings(pages: list[Page]) -> Leadings:
+    """The usual distance between lines of prose, in ems, by their size and font, and by their size alone."""
+    found: dict[tuple[int, str | None], Counter[float]] = defaultdict(Counter)
     for page in pages:
         for above, below in pairwise(page.lines):
             distance = (below.baseline - above.baseline) / below.style.size
@@ -38,17 +40,19 @@ def _leadings(pages: list[Page]) -> dict[int, float]:
                 and above.style == below.style
                 and not above.text.endswith(".")
             ):
-                found[round(below.style.size)][round(distance, 1)] += 1
-    return {size: counts.most_common(1)[0][0] for size, counts in found.items() if counts.total() > 2}
+                found[round(below.style.size), below.style.font][round(distance, 1)] += 1
+                found[round(below.style.size), None][round(distance, 1)] += 1
+    return {key: counts.most_common(1)[0][0] for key, counts in found.items() if counts.total() > 2}
 
 
-def _stacks(lines: list[Line], leadings: dict[int, float]) -> list[list[Line]]:
+def _stacks(lines: list[Line], leadings: Leadings) -> list[list[Line]]:
     """Lines of one size that follow each other down a column, with no white space between them."""
     stacks: list[list[Line]] = []
     recent: list[list[Line]] = []  # the stack with the lowest last line comes last
     for line in sorted(lines, key=lambda line: (round(line.baseline), line.left)):
         size = line.style.size
-        reach = size * max(1.45, 1.2 * leadings.get(round(size), 0))
+        leading = leadings.get((round(size), line.style.font)) or leadings.get((round(size), None), 0)
+        reach = size * max(1.45, 1.2 * leading)
         stack = next(
             (stack for stack in reversed(recent) if overlap(stack[-1], line) or _fills(stack, line)), None
         )

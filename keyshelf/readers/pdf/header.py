@@ -4,11 +4,12 @@ from itertools import groupby
 
 from keyshelf.headings import role_of
 from keyshelf.paper import Paper
-from keyshelf.readers.pdf.abstract import FRONT_PAGES, abstract_text, find_abstract, find_keywords
+from keyshelf.readers.pdf.abstract import FRONT_PAGES, abstract_text, find_abstract
 from keyshelf.readers.pdf.asides import is_prose
 from keyshelf.readers.pdf.authors import find_authors
 from keyshelf.readers.pdf.file import Contents
 from keyshelf.readers.pdf.imprint import add_imprint
+from keyshelf.readers.pdf.keywords import find_keywords
 from keyshelf.readers.pdf.layout import Block, Style
 from keyshelf.readers.pdf.title import find_title, is_cover, title_text
 from keyshelf.text import LineJoiner

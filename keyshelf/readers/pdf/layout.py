@@ -23,7 +23,8 @@ class Style(NamedTuple):
         return self.same_size(other) and self[1:] == other[1:]
 
 
-class Span(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Span:
     """Letters in one style: a word, a part of one, or a whole plain line. A space before it is in its text."""
 
     text: str
@@ -104,3 +105,8 @@ def level_sizes(lines: list[Line]) -> None:
         usual = ordered[len(ordered) // 2]
         near = 0.9 * usual < line.style.size < 1.15 * usual
         line.style, line.lead = Style(usual if near else line.style.size), ""
+
+
+def median_width(blocks: list[Block]) -> float:
+    widths = sorted(block.right - block.left for block in blocks for _ in block.lines)
+    return widths[len(widths) // 2] if widths else 0

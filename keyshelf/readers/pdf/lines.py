@@ -56,11 +56,12 @@ def _rows(spans: list[Span]) -> Iterator[list[Span]]:
     for span in spans:
         if row:
             last = row[-1]
-            onward = span.left > last.right - 1.5 * size or span.left > last.left
-            if len(row) == 1 and _is_drop_cap(last, span):
-                row, size = [last._replace(baseline=span.baseline, style=span.style)], 0
-                span = span._replace(text=span.text.lstrip())
-            elif not onward or abs(span.baseline - baseline) > 0.8 * max(size, span.style.size):
+            if size > 1.8 * span.style.size and len(row) == 1 and _is_drop_cap(last, span):
+                last.baseline, last.style, size = span.baseline, span.style, 0
+                span.text = span.text.lstrip()
+            elif (span.left <= last.left and span.left < last.right - 1.5 * size) or (
+                span.baseline != baseline and abs(span.baseline - baseline) > 0.8 * max(size, span.style.size)
+            ):
                 yield row
                 row, size = [], 0
         if span.style.size > 1.1 * size:
@@ -76,15 +77,13 @@ def _is_drop_cap(letter: Span, following: Span) -> bool:
         abs(following.left - letter.right) < size
         and 0.5 * size < letter.baseline - following.baseline < 5 * size
     )
-    return beside and letter.style.size > 1.8 * size and len(letter.text.strip()) == 1
+    return beside and len(letter.text.strip()) == 1
 
 
 def _split_at_gaps(row: list[Span]) -> Iterator[list[Span]]:
     """A table's cells and a page's columns part here. A number stays with its heading."""
-    gaps = [
-        (after.left - before.right) / max(before.style.size, after.style.size)
-        for before, after in pairwise(row)
-    ]
+    size = max(row[0].style.size, row[-1].style.size)
+    gaps = [(after.left - before.right) / size for before, after in pairwise(row)]
     start = 0
     if gaps and max(gaps) > GUTTER:
         usual = sorted(gaps)[len(gaps) * 3 // 4]
@@ -103,9 +102,11 @@ def _split_at_gaps(row: list[Span]) -> Iterator[list[Span]]:
 
 def _line(spans: list[Span]) -> Line:
     first = spans[0]
+    if len(spans) == 1:
+        return Line(_mended(first.text), first.left, first.right, first.baseline, first.style)
     # A long mark, such as an ORCID, must not outvote the name that it stands on.
     level = [span for span in spans if span.baseline > first.baseline - 0.2 * first.style.size]
-    style = main_style(level) if len(level) > 1 else first.style
+    style = main_style(level)
     baseline = next(span.baseline for span in level if span.style == style)
     small, high, space = 0.88 * style.size, baseline - 0.2 * style.size, 0.18 * style.size
     text, lead, right, opening = "", "", first.left, None
@@ -118,7 +119,10 @@ def _line(spans: list[Span]) -> Line:
         if opening is None:
             opening = span.style
         elif not lead and span.style is not opening and span.style[1:] != opening[1:]:
-            lead = text
+            if LABEL.fullmatch(text):  # a heading's number may be plainer than its name
+                opening = span.style
+            else:
+                lead = text
         if gap > space:
             text += (
                 SEPARATOR + " " if gap > 5 * space and span.text[-1] != "." and text[-1:].isalpha() else " "

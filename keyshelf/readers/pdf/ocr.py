@@ -17,7 +17,7 @@ from keyshelf.errors import BadFile, Unavailable
 from keyshelf.heartbeat import with_heartbeat
 from keyshelf.language import detect_language
 from keyshelf.readers.pdf.layout import Line, Page, Style, level_sizes
-from keyshelf.text import CJK
+from keyshelf.text import CJK, WORD
 
 TESSERACT_VERSION = "5.5.3"
 PIXELS = 6_000_000  # 250 dpi on an ordinary page, and no more memory for a poster
@@ -58,7 +58,7 @@ SCRIPTS = {
     **{"Han": "chi_sim", "Hangul": "kor", "Hebrew": "heb", "Japanese": "jpn", "Korean": "kor"},
 }
 UNNAMED_GLYPH = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
-LETTER = re.compile(r"[^\W\d_]")
+COMMON_WORD = re.compile(" (?:the|and|of|in|is|to) ")
 SPACE_IN_CJK = re.compile(f"(?<=[{CJK}]) (?=[{CJK}])")
 
 
@@ -79,21 +79,22 @@ class Image:
 
 def is_gibberish(text: str) -> bool:
     """Whether the text comes from fonts that don't say which letters their glyphs are."""
-    middle = max(0, len(text) // 2 - 600)
-    sample = "".join(text[middle : middle + 1200].split(" ")).replace("\r\n", "")
-    if len(sample) < 40:
+    if len(COMMON_WORD.findall(text, 0, 2000)) > 5:
         return False
-    if len(UNNAMED_GLYPH.findall(sample)) > 0.2 * len(sample):
+    middle = max(0, len(text) // 2 - 1000)
+    sample = text[middle : middle + 2000].replace(" ", "").replace("\r\n", "")
+    if len(UNNAMED_GLYPH.findall(sample)) > max(10, 0.25 * len(sample)):
         return True
-    if len(sample) < 400:
+    if len(sample) < 300:
         return False
-    # Letters in another's place: too few vowels, or capitals all through the words, or accents on most.
-    letters = "".join(LETTER.findall(sample))
+    # Signs in the place of letters, or letters in one another's place, which leaves too few vowels.
+    letters = "".join(WORD.findall(sample)).lower()
     latin = [letter for letter in letters if letter < "\u0250"]
     if len(latin) < 0.5 * len(sample):
-        return len(letters) < 0.5 * len(sample) and sum(map(sample.count, '!"#$%&@^`~')) > 0.15 * len(sample)
-    vowels = sum(map(letters.lower().count, "aeiouy")) + sum(letter > "z" for letter in latin) // 2
-    return vowels < 0.2 * len(latin) or sum(letter > "z" for letter in latin) > 0.5 * len(latin)
+        return len(letters) < 0.5 * len(sample) and sum(map(sample.count, '!"#$&@^`~')) > 0.12 * len(sample)
+    accented = sum(letter > "z" for letter in latin)
+    vowels = sum(map(letters.count, "aeiouy")) + accented / 2
+    return vowels < 0.2 * len(latin) or accented > 0.5 * len(latin)
 
 
 def looks_scanned(page: pypdfium2.PdfPage, text: str) -> bool:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from keyshelf.frontmatter import YEAR
-from keyshelf.headings import NUMBER, number_of, role_of
+from keyshelf.headings import LONGEST_HEADING, NUMBER, number_of, role_of
 from keyshelf.readers.pdf.asides import LEADER, SMALL_PRINT, Columns, is_caption, is_prose, is_wordy
 from keyshelf.readers.pdf.layout import Block, Line, Style
 from keyshelf.text import LineJoiner, letters_of
 
-LONGEST_HEADING = 160
 PUNCTUATION = " .:—–"
+ORNAMENT = re.compile("[■▪●◆►’|] ?")
 THANKS = re.compile(r"(?i)acknowledge?ments?(?=[.:—–] ?\w)")
 NOT_A_HEADING = re.compile(
     r"(?i)(theorem|lemma|proof|definition|corollary|proposition|remark|example|step)\b[ \d.]*(\(|$)|.*[=@{}≤≥∈]"
@@ -39,9 +39,15 @@ def split_headings(blocks: list[Block], joiner: LineJoiner) -> list[Block]:
         last, lead = result[-1] if result else None, leads.get(block)
         if last and last.page == block.page and _labels(last, block):
             result[-1] = Block(last.lines + block.lines, block.page, f"{last.text} {block.text}")
-        elif lead and (role_of(lead) in always or block.lines[0].lead_style in outline_styles):
+        elif lead and (
+            role_of(lead) in always
+            or _is_numbered_run_in(lead)
+            or block.lines[0].lead_style in outline_styles
+        ):
             result += _split(block, lead, joiner)
         else:
+            if (ornament := ORNAMENT.match(block.text)) and block.text.isupper():
+                block.text = block.text[ornament.end() :]
             result.append(block)
     return result
 
@@ -55,6 +61,13 @@ def _labels(label: Block, name: Block) -> bool:
         label.style.looks_like(name.style)
         and abs(label.top - name.top) < name.style.size
         and name.text[0].isupper()
+    )
+
+
+def _is_numbered_run_in(lead: str) -> bool:
+    number = number_of(lead)
+    return (
+        bool(number and number[0]) and is_wordy(lead, 0.5) and (len(number) > 1 or role_of(lead) is not None)
     )
 
 
@@ -178,7 +191,7 @@ def _may_be_heading(block: Block, body: Style) -> bool:
 
 def _stands_out(block: Block, body: Style) -> bool:
     first = block.lines[0]
-    if first.lead and not NUMBER.match(first.lead + " X") and len(first.lead) < len(first.text) / 2:
+    if first.lead and len(first.lead) < len(first.text) / 2:
         return block.style.bold
     return block.style[1:] != body[1:] or block.style.size > 1.06 * body.size or block.text.isupper()
 

@@ -2,15 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from keyshelf.headings import role_of
 from keyshelf.paper import Run, Section
 from keyshelf.readers.pdf.asides import Columns, is_caption, is_prose
-from keyshelf.readers.pdf.layout import Block, Line, main_style, overlap
+from keyshelf.readers.pdf.layout import Block, main_style, overlap
+from keyshelf.readers.pdf.references import entries
 from keyshelf.text import CJK, LineJoiner
 
-ENTRY_NUMBER = re.compile(r"\[\w{1,8}\]|\(?\d{1,3}[.)] ")
 REAL_WORD = re.compile(f"[^\\W\\d_]{{4}}|[{CJK}]{{2}}")
 
 
@@ -41,7 +40,7 @@ def gather(
         if role_of(name) == "references":
             style = main_style(group[:10])
             text = [block for block in group if block.style.same_size(style)]
-            paragraphs = _entries(text, joiner)
+            paragraphs = entries(text, joiner)
         else:
             opens = (
                 heading
@@ -93,26 +92,3 @@ def _paragraphs(blocks: list[Block], joiner: LineJoiner) -> list[list[Run]]:
         else:
             paragraphs.append([(block.text, block.page)])
     return paragraphs
-
-
-def _entries(blocks: list[Block], joiner: LineJoiner) -> list[list[Run]]:
-    """A reference starts at its number, or else where a line hangs out to the left."""
-    lines = [(line, block.page) for block in blocks for line in block.lines]
-    margins = {(page, round(line.left)) for line, page in lines}
-
-    def is_indented(line: Line, page: int) -> bool:
-        steps = range(round(0.6 * line.style.size), round(4.5 * line.style.size))
-        return any((page, round(line.left) - step) in margins for step in steps)
-
-    starts = {line for line, _ in lines if ENTRY_NUMBER.match(line.text)}
-    if len(starts) < len(lines) / 7:
-        starts = {line for line, page in lines if not is_indented(line, page)}
-    if len(starts) > 0.8 * len(lines):
-        starts = {block.lines[0] for block in blocks} | {
-            line for line, _ in lines if ENTRY_NUMBER.match(line.text)
-        }
-    cuts = [at for at, (line, _) in enumerate(lines) if line in starts or at == 0]
-    entries = (lines[start:end] for start, end in pairwise([*cuts, len(lines)]))
-    return [
-        [(text, entry[0][1])] for entry in entries if (text := joiner.join(line.text for line, _ in entry))
-    ]

@@ -4,7 +4,7 @@ import ctypes
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, repeat
 from math import hypot
 from typing import Any
 
@@ -45,15 +45,15 @@ get_mode = _quick(pdfium.FPDFTextObj_GetTextRenderMode, INT, ADDRESS)
 
 class TextLayer:
     def __init__(self, page: pypdfium2.PdfPage) -> None:
+        # pdfium writes its answers into these.
         self._floats, self._point = (ctypes.c_float * 6)(), (ctypes.c_double * 2)()
         self._floats_at, self._point_at = ctypes.addressof(self._floats), ctypes.addressof(self._point)
-        self._fonts: dict[int, tuple[str, bool, bool]] = {}
-        self._styles: dict[int, Style] = {}
-        self._heights: dict[int, float] = {}
+        self._known: dict[tuple[int, float, int], Style] = {}  # by font, size and mode
+        self._styles: dict[int, Style] = {}  # by text object
         self.stamps: list[str] = []  # text that runs across the reading direction, as arXiv's does
         self._load(page)
         samples = [
-            at for at in range(0, len(self.text), len(self.text) // 25 + 1) if not self.text[at].isspace()
+            at for at in range(0, len(self.text), len(self.text) // 15 + 1) if not self.text[at].isspace()
         ]
         turns = Counter(turn for turn in map(self._turns_at, samples) if turn >= 0)
         modes = [get_mode(get_object(self._handle, at)) for at in samples]
@@ -79,34 +79,54 @@ class TextLayer:
             )
 
     def spans(self, word_by_word: bool) -> list[Span]:
-        """Unless `word_by_word`, a line in one style and with no wide gap is one span."""
+        """Unless `word_by_word`, words in one style with no wide gap between them make one span."""
         spans: list[Span] = []
         for line in LINE.finditer(self.text):
             start, end = line.start(), line.start() + len(line[0].rstrip(" "))
             if self._turns_at(start) != self._turns:
                 self.stamps.append(line[0])
                 continue
-            first = get_object(self._handle, start)
-            if not (word_by_word or line[0][0].isdigit()) and first == get_object(self._handle, end - 1):
-                span = self._span(start, end, first)
-                if span.right - span.left < WIDEST_LETTERS * span.style.size * (end - start):
+            runs = [] if word_by_word else self._runs(start, end)
+            if not runs or len(runs) > 2 * line[0].count(" ") + 3:  # some programs draw each letter by itself
+                spans += self._words(start, end)
+                continue
+            for first, last, owner in runs:
+                span = self._span(first, last, owner)
+                has_gap = span.right - span.left > WIDEST_LETTERS * span.style.size * (last - first)
+                if (has_gap or self.text[first].isdigit()) and " " in span.text[1:]:
+                    spans += [
+                        self._span(*word.span(), owner) for word in WORD.finditer(self.text, first, last)
+                    ]
+                else:
                     spans.append(span)
-                    continue
-            for word in WORD.finditer(self.text, start, end):
-                spans += self._word(*word.span())
         return [span for span in spans if 0 <= span.baseline <= self.height]
 
-    def _word(self, start: int, end: int) -> Iterator[Span]:
-        first, last = get_object(self._handle, start), get_object(self._handle, end - 1)
-        if first == last or (
-            self._style(first, start) == self._style(last, end - 1)
-            and not MAY_HOLD_A_MARK.search(self.text, start, end)
-        ):
-            yield self._span(start, end, first)
-            return
-        for owner, letters in groupby(range(start, end), lambda index: get_object(self._handle, index)):
-            indexes = list(letters)
-            yield self._span(indexes[0], indexes[-1] + 1, owner)
+    def _runs(self, start: int, end: int) -> list[tuple[int, int, int]]:
+        """The start, end and address of each text object that draws these letters."""
+        owner = get_object(self._handle, start)
+        if owner == get_object(self._handle, end - 1):
+            return [(start, end, owner)]
+        runs = []
+        for owner, letters in groupby(map(get_object, repeat(self._handle), range(start, end))):
+            end = start + len(list(letters))
+            text = self.text[start:end]
+            if stripped := text.strip(" "):
+                first = start + text.index(stripped)
+                runs.append((first, first + len(stripped), owner))
+            start = end
+        return runs
+
+    def _words(self, start: int, end: int) -> Iterator[Span]:
+        for word in WORD.finditer(self.text, start, end):
+            first, last = word.span()
+            owner, last_owner = get_object(self._handle, first), get_object(self._handle, last - 1)
+            if owner == last_owner or (
+                not MAY_HOLD_A_MARK.search(word[0])
+                and self._style(owner, first) == self._style(last_owner, last - 1)
+            ):
+                yield self._span(first, last, owner)
+            else:
+                yield from (self._span(*run) for run in self._runs(first, last))
 
     def _span(self, start: int, end: int, owner: int) -> Span:
         style = self._styles.get(owner) or self._style(owner, start)
@@ -129,32 +149,30 @@ class TextLayer:
 
     def _style(self, owner: int, index: int) -> Style:
         if owner not in self._styles:
-            font = get_font(owner)
-            name, bold, italic = self._fonts.get(font) or self._fonts.setdefault(font, self._font(index))
             get_matrix(self._handle, index, self._floats_at)
-            size = abs(get_size(self._handle, index)) * hypot(self._floats[2], self._floats[3])
-            if size < 2:  # a bitmap font states no size
-                size = self._height_of_letters(font, index)
-            bold = bold or get_mode(owner) == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE
-            self._styles[owner] = Style(round(size, 1), name, bold, italic)
+            size = get_size(self._handle, index) * hypot(self._floats[2], self._floats[3])
+            key = get_font(owner), size, get_mode(owner)
+            if key not in self._known:
+                self._known[key] = self._new_style(index, *key)
+            self._styles[owner] = self._known[key]
         return self._styles[owner]
 
-    def _height_of_letters(self, font: int, index: int) -> float:
-        if font not in self._heights:
-            heights = [2.0]
-            for at in range(index, min(index + 80, len(self.text))):
-                if self.text[at].isalnum() and get_font(get_object(self._handle, at)) == font:
-                    get_box(self._handle, at, self._floats_at)
-                    heights.append(self._floats[1] - self._floats[3])
-            self._heights[font] = round(1.4 * sorted(heights)[len(heights) * 9 // 10])
-        return self._heights[font]
-
-    def _font(self, index: int) -> tuple[str, bool, bool]:
+    def _new_style(self, index: int, font: int, size: float, mode: int) -> Style:
         buffer, flags = ctypes.create_string_buffer(256), ctypes.c_int()
         pdfium.FPDFText_GetFontInfo(self._layer, index, buffer, len(buffer), flags)
         name = SUBSET.sub("", buffer.value.decode("latin-1"))
-        return (
-            FONT_SIZE.sub("", name),
-            bool(BOLD.search(name)),
-            bool(ITALIC.search(name) or flags.value & ITALIC_FLAG),
+        return Style(
+            size=round(abs(size), 1) if abs(size) >= 2 else self._size_by_letters(font, index),
+            font=FONT_SIZE.sub("", name),
+            bold=bool(BOLD.search(name)) or mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE,
+            italic=bool(ITALIC.search(name) or flags.value & ITALIC_FLAG),
         )
+
+    def _size_by_letters(self, font: int, index: int) -> float:
+        """For a bitmap font, which states no size."""
+        heights = [1.5]
+        for at in range(index, min(index + 80, len(self.text))):
+            if self.text[at].isalnum() and get_font(get_object(self._handle, at)) == font:
+                get_box(self._handle, at, self._floats_at)
+                heights.append(self._floats[1] - self._floats[3])
+        return max(2, round(1.4 * sorted(heights)[len(heights) * 9 // 10]))
