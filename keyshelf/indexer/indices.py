@@ -124,8 +124,13 @@ def mark_audited(client: Elasticsearch, index: IndexInfo) -> None:
 
 
 def drop_index(client: Elasticsearch, index: IndexInfo) -> None:
-    """Delete it, with the list of jobs that built it."""
-    for name in (*own_indices(client, f"{index.name}.*"), index.name):
+    drop_jobs(client, index)
+    client.indices.delete(index=index.name, ignore_unavailable=True)
+
+
+def drop_jobs(client: Elasticsearch, index: IndexInfo) -> None:
+    """Delete the ledger of the reindex that built it."""
+    for name in own_indices(client, f"{index.name}.ledger*"):
         client.indices.delete(index=name, ignore_unavailable=True)
 
 

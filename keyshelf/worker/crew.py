@@ -93,7 +93,7 @@ class Crew:
             env=ONE_THREAD | os.environ | urls | {CREW: self._id, TASK: self.task, "C_FORCE_ROOT": "1"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=True,
+            process_group=0,
         )
         threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True).start()
 

@@ -9,7 +9,7 @@ from keyshelf.errors import Unavailable
 from keyshelf.indexer.bulk import Json
 from keyshelf.indexer.connection import connect, plain_errors
 from keyshelf.indexer.entry import Entry
-from keyshelf.indexer.indices import drop_index, ensure_index, mark_audited, numbered_indices
+from keyshelf.indexer.indices import drop_index, drop_jobs, ensure_index, mark_audited, numbered_indices
 from keyshelf.indexer.ledger import PENDING, Ledger, all_of, having, within
 from keyshelf.indexer.status import waiting_reasons
 from keyshelf.indexer.writes import sync_all
@@ -44,6 +44,7 @@ def audit_if_new(ledger: Ledger, settings: Settings) -> None:
     for older in numbered_indices(ledger.client, settings):
         if older.number < index.number:
             drop_index(ledger.client, older)
+    drop_jobs(ledger.client, index)
     mark_audited(ledger.client, index)
 
 

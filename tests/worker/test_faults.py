@@ -1,6 +1,7 @@
 """Each test ends by comparing the index with the folder."""
 
 import json
+import socket
 from itertools import count
 
 import psutil
