@@ -27,8 +27,8 @@ from search_library import build, full_texts
 from keyshelf.indexer.bulk import pages
 from keyshelf.indexer.connection import connect
 from keyshelf.indexer.library import Library
-from keyshelf.indexer.ranking import DEPTH, PASSAGE_DEPTH, nearest
-from keyshelf.indexer.reading import IndexReader, id_of
+from keyshelf.indexer.ranking import DEPTH, PASSAGE_DEPTH
+from keyshelf.indexer.reading import IndexReader, giving, id_of, nearest
 
 KEYSHELF = [sys.executable, "-m", "keyshelf"]
 QUERIES = 200
@@ -52,7 +52,7 @@ def report(label: str, times: list[float]) -> None:
 
 
 def make_queries(data: Path) -> list[str]:
-    """Three in four are an author's keyphrase, and the rest are titles. None is repeated, so no cache helps."""
+    """Three in four are an author's keyphrase, and the rest are titles."""
     records = full_texts(data, 600)
     keyphrases = sorted({keyphrase for record in records for keyphrase in record.keyphrases})
     chosen = random.Random(0)
@@ -150,7 +150,7 @@ def report_recall(library: Library, queries: list[str]) -> None:
     for field, depth in (("vector", DEPTH), ("passages.vector", PASSAGE_DEPTH)):
         recalls = []
         for vector, exact in zip(vectors, np.array(cosines[field]).T, strict=True):
-            found = reader.hits(nearest(field, vector, depth))[:10]
+            found = reader.hits(nearest(field, vector, depth) | giving())[:10]
             recalls.append(len({ids[row] for row in np.argsort(-exact)[:10]} & set(map(id_of, found))) / 10)
         print(f"kNN recall@10 against exact search, {field}: {np.mean(recalls):.3f}")
 
@@ -159,9 +159,8 @@ def report_size(library: Library, papers: int) -> None:
     client, index = connect(library.settings), library.settings.index
     stats = client.indices.stats(index=index)["_all"]["primaries"]
     vectors = stats["dense_vector"]["value_count"]
-    print(
-        f"disk: {stats['store']['size_in_bytes'] / papers / 1000:.0f} kB a paper, in {stats['segments']['count']} segments"
-    )
+    disk, segments = stats["store"]["size_in_bytes"], stats["segments"]["count"]
+    print(f"disk: {disk / papers / 1000:.0f} kB a paper, in {segments} segments")
     # Each vector's bytes, its correction, and up to 32 links of 4 bytes.
     hot = vectors * (len(library.embed("")) + 4 + 128)
     print(

@@ -61,7 +61,7 @@ def search(
     from keyshelf.indexer.library import Library
 
     library = Library()
-    options = {"keyphrase": keyphrase, "author": author, "year": year, "folder": folder}
+    options: dict[str, Any] = {"keyphrase": keyphrase, "author": author, "year": year, "folder": folder}
     options |= {"mode": mode, "sort": sort, "size": size, "offset": offset}
     if show_query:
         _show_requests(f"/{library.settings.index}/_search", library.requests_for(query, **options), as_json)

@@ -64,7 +64,7 @@ def _data_view(id: str, pattern: str, name: str, hidden: str) -> Json:
 def _search(id: str, title: str, view: Json, columns: list[str], sort: list[str], query: str) -> Json:
     name = "kibanaSavedObjectMeta.searchSourceJSON.index"
     source = {"query": EVERYTHING | {"query": query}, "filter": [], "indexRefName": name}
-    attributes = {"title": title, "description": "", "columns": columns, "sort": [sort]}
+    attributes: Json = {"title": title, "description": "", "columns": columns, "sort": [sort]}
     attributes["kibanaSavedObjectMeta"] = {"searchSourceJSON": json.dumps(source)}
     return _saved("search", id, attributes, [_reference(view, name)])
 

@@ -7,15 +7,14 @@ from keyshelf.indexer.analysis import terms
 from keyshelf.indexer.document import stored_paper
 from keyshelf.indexer.fusion import MEANING_FLOOR
 from keyshelf.indexer.packed import CARD_FIELDS, unpack_card, unpack_sketch
-from keyshelf.indexer.ranking import nearest
-from keyshelf.indexer.reading import IndexReader, among
+from keyshelf.indexer.reading import IndexReader, among, cosine_of, giving, nearest
 from keyshelf.indexer.results import Occurrence, PaperDetails, SimilarPaper
 from keyshelf.passages import Passage, split_passages
 
 
 def paper_details(reader: IndexReader, id: str) -> PaperDetails | None:
     body = {"query": among([id]), "stored_fields": [], "_source": ["paper", "ranked", "acronyms"]}
-    for hit in reader.hits(body, *CARD_FIELDS):
+    for hit in reader.hits(body | giving(*CARD_FIELDS)):
         source = hit["_source"]
         paper = stored_paper(source)
         passages = [(passage, _spaced_terms(passage.text)) for passage in split_passages(paper)]
@@ -35,11 +34,11 @@ def paper_details(reader: IndexReader, id: str) -> PaperDetails | None:
 
 
 def similar_papers(reader: IndexReader, id: str, size: int) -> list[SimilarPaper] | None:
-    found = reader.hits({"query": among([id])}, "sketch")
+    found = reader.hits({"query": among([id])} | giving("sketch"))
     if not found or "sketch" not in found[0]["fields"]:
         return [] if found else None
     body = nearest("vector", unpack_sketch(found[0]["fields"]), size, {"bool": {"must_not": among([id])}})
-    scored = ((2 * hit["_score"] - 1, hit["fields"]) for hit in reader.hits(body, *CARD_FIELDS))
+    scored = ((cosine_of(hit), hit["fields"]) for hit in reader.hits(body | giving(*CARD_FIELDS)))
     return [
         cast(SimilarPaper, unpack_card(fields)[0] | {"score": round(cosine, 4)})
         for cosine, fields in scored

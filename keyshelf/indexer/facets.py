@@ -18,9 +18,10 @@ AGGREGATIONS = {
 }
 LONGEST_ACRONYM = 20
 RELATED_SHOWN = 8
+TWICE_AT_LEAST = {"min_doc_count": 2, "shard_min_doc_count": 2}
 RELATED = {
     "sampler": {"shard_size": 50},
-    "aggs": {"values": {"significant_terms": {"field": "keyphrases", "size": 16, "min_doc_count": 2}}},
+    "aggs": {"values": {"significant_terms": {"field": "keyphrases", "size": 16} | TWICE_AT_LEAST}},
 }
 
 

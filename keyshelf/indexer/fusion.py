@@ -24,6 +24,7 @@ class Candidates:
     words: Vectors  # BM25
     passages: Vectors  # the cosine of the closest passage
     vectors: Vectors
+    passage_known: NDArray[np.bool_]
 
 
 def fuse(candidates: Candidates, query: Vectors, words_share: float) -> Vectors:
@@ -40,9 +41,10 @@ def fuse(candidates: Candidates, query: Vectors, words_share: float) -> Vectors:
     return _smoothed(scores(unit(query + feedback)), candidates.vectors)
 
 
-def near_enough(cosines: Vectors, floor: float) -> NDArray[np.bool_]:
+def near_enough(candidates: Candidates, query: Vectors) -> NDArray[np.bool_]:
     """Which papers are results by their meaning alone."""
-    return cosines >= max(floor, MEANING_SHARE_OF_BEST * cosines.max())
+    cosines = np.maximum(candidates.vectors @ query, candidates.passages * candidates.passage_known)
+    return cosines >= max(MEANING_FLOOR, MEANING_SHARE_OF_BEST * cosines.max())
 
 
 def _smoothed(scores: Vectors, vectors: Vectors) -> Vectors:

@@ -1,19 +1,21 @@
 """A page of results, each with the passage that answers the query best."""
 
+from collections.abc import Iterator
 from typing import cast
 
 from keyshelf.encoders.protocol import Vectors
 from keyshelf.indexer.analysis import terms
 from keyshelf.indexer.bulk import Json
+from keyshelf.indexer.ledger import batches
+from keyshelf.indexer.packed import CARD_FIELDS, unpack_card
 from keyshelf.indexer.query import Query, passage_clause
-from keyshelf.indexer.ranking import nearest
-from keyshelf.indexer.reading import CARDS_AT_ONCE, IndexReader, among, id_of
+from keyshelf.indexer.reading import CARDS_AT_ONCE, IndexReader, among, giving, id_of, nearest
 from keyshelf.indexer.results import Hit
 from keyshelf.indexer.snippets import make_snippet
 
-INNER_HITS = {
+BEST_PASSAGE = {
     "name": "best",
-    "size": 2,  # the closest passage may be the title, which is shown anyway
+    "size": 1,
     "_source": False,
     "stored_fields": ["passages.text"],
     "docvalue_fields": ["passages.page", "passages.heading", "passages.part"],
@@ -22,48 +24,44 @@ INNER_HITS = {
 
 def make_hits(
     reader: IndexReader, query: Query, vector: Vectors | None, scores: dict[str, float]
-) -> list[Hit]:
-    ids, passages = list(scores), {}
-    for start in range(0, len(ids) if query.has_words else 0, CARDS_AT_ONCE):
-        passages |= _best_passages(reader, query, vector, ids[start : start + CARDS_AT_ONCE])
+) -> Iterator[Hit]:
     wanted = set(query.terms)
-    hits: list[Hit] = []
-    for card, opening in reader.cards(ids):
-        passage = passages.get(card["id"], opening)
-        snippet, highlights = make_snippet(passage["text"], wanted, query.phrases)
-        shown = {"page": passage["page"], "heading": passage["heading"], "snippet": snippet}
-        hits.append(
-            cast(Hit, card | shown | {"highlights": highlights, "score": round(scores[card["id"]], 6)})
-        )
-    return hits
+    for ids in batches(scores, CARDS_AT_ONCE):
+        found = {id_of(hit): hit for hit in reader.hits(_by_words(query, ids))}
+        passages = {id: _best_passage(hit) for id, hit in found.items()}
+        # Where the best passage by words holds few of them, the closest in meaning says more.
+        weak = [id for id, passage in passages.items() if not (passage and _answers(passage, query, wanted))]
+        if vector is not None and weak:
+            for hit in reader.hits(_by_meaning(vector, weak)):
+                passages[id_of(hit)] = _best_passage(hit) or passages[id_of(hit)]
+        for id in filter(found.__contains__, ids):
+            card, opening = unpack_card(found[id]["fields"])
+            passage = passages[id] or opening
+            snippet, highlights = make_snippet(passage["text"], wanted, query.phrases)
+            shown = {"page": passage["page"], "heading": passage["heading"], "snippet": snippet}
+            yield cast(Hit, card | shown | {"highlights": highlights, "score": round(scores[id], 6)})
 
 
-def _best_passages(
-    reader: IndexReader, query: Query, vector: Vectors | None, ids: list[str]
-) -> dict[str, Json]:
-    """By their words. Where the best holds few of them, by meaning."""
-    nested = {"path": "passages", "query": passage_clause(query), "inner_hits": INNER_HITS | {"size": 1}}
-    body = {"query": {"bool": {"filter": [among(ids), {"nested": nested}]}}, "size": len(ids)}
-    passages = _inner_passages(reader, body)
-    wanted = set(query.terms)
-
-    def answers(id: str) -> bool:
-        return id in passages and (
-            bool(query.phrases) or 2 * len(wanted & set(terms(passages[id]["text"]))) >= len(wanted)
-        )
-
-    if vector is not None and (weak := [id for id in ids if not answers(id)]):
-        body = nearest("passages.vector", vector, len(weak), among(weak))
-        body["knn"]["inner_hits"] = INNER_HITS
-        passages |= _inner_passages(reader, body)
-    return passages
+def _by_words(query: Query, ids: list[str]) -> Json:
+    nested = {"nested": {"path": "passages", "query": passage_clause(query), "inner_hits": BEST_PASSAGE}}
+    papers = {"bool": {"filter": among(ids), "should": [nested] if query.has_words else []}}
+    return {"query": papers, "size": len(ids)} | giving(*CARD_FIELDS)
 
 
-def _inner_passages(reader: IndexReader, body: Json) -> dict[str, Json]:
-    passages: dict[str, Json] = {}
-    for hit in reader.hits(body | {"stored_fields": [], "_source": False}):
-        for inner in hit["inner_hits"]["best"]["hits"]["hits"]:
-            fields = {name.removeprefix("passages."): values[0] for name, values in inner["fields"].items()}
-            if fields["part"] != "title":
-                passages.setdefault(id_of(hit), {"page": None, "heading": ""} | fields)
-    return passages
+def _by_meaning(vector: Vectors, ids: list[str]) -> Json:
+    body = nearest("passages.vector", vector, len(ids), among(ids))
+    body["knn"]["inner_hits"] = BEST_PASSAGE
+    return body | giving()
+
+
+def _best_passage(hit: Json) -> Json | None:
+    """The title is shown anyway, so it doesn't count."""
+    for inner in hit["inner_hits"]["best"]["hits"]["hits"] if "inner_hits" in hit else []:
+        fields = {name.removeprefix("passages."): values[0] for name, values in inner["fields"].items()}
+        if fields["part"] != "title":
+            return {"page": None, "heading": ""} | fields
+    return None
+
+
+def _answers(passage: Json, query: Query, wanted: set[str]) -> bool:
+    return bool(query.phrases) or 2 * len(wanted.intersection(terms(passage["text"]))) >= len(wanted)

@@ -1,5 +1,7 @@
 """Installs the dashboard through Kibana's import API."""
 
+from base64 import b64encode
+
 import requests
 
 from keyshelf.errors import BadSetting, Unavailable
@@ -40,16 +42,11 @@ def install_dashboard(settings: Settings) -> str:
 
 
 def _send(url: ServiceUrl, settings: Settings) -> requests.Response:
-    headers = {"kbn-xsrf": "true"}
-    login = _login(url, settings)
-    if not login and settings.elasticsearch_api_key:
-        headers["Authorization"] = f"ApiKey {settings.elasticsearch_api_key.get_secret_value()}"
     try:
         return requests.post(
             f"{url}/api/saved_objects/_import?overwrite=true",
             files={"file": ("keyshelf.ndjson", dashboard_file(settings.index))},
-            headers=headers,
-            auth=login,
+            headers={"kbn-xsrf": "true"} | _authorization(url, settings),
             verify=str(settings.elasticsearch_ca) if settings.elasticsearch_ca else True,
             timeout=TIMEOUT_SECONDS,
             allow_redirects=False,
@@ -62,8 +59,11 @@ def _send(url: ServiceUrl, settings: Settings) -> requests.Response:
         raise Unavailable(f"can't reach Kibana at {url}") from None
 
 
-def _login(url: ServiceUrl, settings: Settings) -> tuple[bytes, bytes] | None:
+def _authorization(url: ServiceUrl, settings: Settings) -> dict[str, str]:
     """Kibana's users are its cluster's, so with no login in its URL, the cluster's is used."""
     if not url.password and settings.elasticsearch_url:
         url = elasticsearch_url(settings)
-    return (url.user.encode(), url.password.encode()) if url.password else None
+    if url.password:
+        return {"Authorization": f"Basic {b64encode(f'{url.user}:{url.password}'.encode()).decode()}"}
+    key = settings.elasticsearch_api_key
+    return {"Authorization": f"ApiKey {key.get_secret_value()}"} if key else {}

@@ -57,7 +57,7 @@ class Library:
 
     def card(self, id: str) -> Card | None:
         with self._reader() as reader:
-            return next((card for card, _ in reader.cards([typed_text(id)])), None) if reader else None
+            return next(reader.cards([typed_text(id)]), None) if reader else None
 
     def paper(self, id: str) -> PaperDetails | None:
         with self._reader() as reader:

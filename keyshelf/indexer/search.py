@@ -9,7 +9,7 @@ from keyshelf.indexer.bulk import Json
 from keyshelf.indexer.hits import make_hits
 from keyshelf.indexer.query import operators_clause, parse_query, words_clause
 from keyshelf.indexer.ranking import best_papers
-from keyshelf.indexer.reading import IndexReader, among, id_of
+from keyshelf.indexer.reading import IndexReader, among, giving, hits_in, id_of
 from keyshelf.indexer.request import Selection
 from keyshelf.indexer.results import Card, Results
 
@@ -44,11 +44,11 @@ class Search:
         reply = self._reader.ask(body | extras)
         total = reply["hits"]["total"]["value"]
         page = islice(
-            self._scores(reply["hits"]["hits"], body["size"]), min(offset, total), min(offset + size, total)
+            self._scores(hits_in(reply), body["size"]), min(offset, total), min(offset + size, total)
         )
         return {
             "total": total,
-            "hits": make_hits(self._reader, self._query, self._vector, dict(page)),
+            "hits": list(make_hits(self._reader, self._query, self._vector, dict(page))),
             "facets": facets.read_facets(reply["aggregations"]),
             "related": facets.read_related(reply["aggregations"], self._keyphrases),
             "keyphrase_filters": self._keyphrases,
@@ -59,7 +59,7 @@ class Search:
         """Every result, in order."""
         body = self._body(IDS_AT_ONCE)
         ids = list(dict(self._scores(self._reader.hits(body), body["size"])))
-        return (card for card, _ in self._reader.cards(ids))
+        return self._reader.cards(ids)
 
     def _body(self, size: int) -> Json:
         query: Json = operators_clause(self._query)
@@ -71,7 +71,7 @@ class Search:
         narrowed = {"bool": {"must": query, "filter": self._filters}}
         # The first batch holds every ranked paper, since their order is ours and not Elasticsearch's.
         size = max(min(size, IDS_AT_ONCE), len(self._ranked))
-        return {"query": narrowed, "sort": ORDERS[self._sort], "size": size, "docvalue_fields": ["id"]}
+        return {"query": narrowed, "sort": ORDERS[self._sort], "size": size} | giving()
 
     def _scores(self, first: list[Json], asked: int) -> Iterator[tuple[str, float]]:
         """Each result's id and score, in order, starting from the first batch of hits."""

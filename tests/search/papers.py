@@ -15,7 +15,7 @@ from tests.pdfs import make_pdf
 PARTS = {"title": 0.6, "abstract": 0.5, "body": 0.25}
 MARKUP = '=1+1 <img src=x onerror="window.broken=1"> {open \\end 100% 𝒜 gadgets'
 DRAGON_SECTIONS = {
-    "Introduction": "Protein folding in dragons happens at furnace heat. We study how protein folding survives.",
+    "Introduction": "Protein folding in dragons happens at furnace heat. We study protein folding.",
     "Methods": "Scales were ground in a mortar of volcanic obsidian, and then chilled overnight.",
     "Conclusion": "Chaperones keep the enzymes of a dragon in shape.",
 }
@@ -42,7 +42,7 @@ def named_papers():
     )
     rival = Paper(
         title="Protein folding in dragons: protein folding of dragon proteins revisited",
-        abstract="Ivo Quill is wrong on protein folding in dragons. Quill, Ivo Quill, cites 10.5555/Dragon.42.",
+        abstract="Ivo Quill errs on protein folding in dragons. Ivo Quill cites 10.5555/Dragon.42.",
         authors=["Una Rival"],
         year=2022,
     )

@@ -1,4 +1,4 @@
-"""Kibana itself isn't run: its objects are checked against the real index, and a stand-in takes the import."""
+"""Kibana isn't run: its objects are checked against the real index, and a stand-in takes the import."""
 
 import json
 from base64 import b64encode

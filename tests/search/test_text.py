@@ -88,7 +88,12 @@ def test_snippets_are_short_and_mark_only_matches(words):
 @given(st.integers(1, 80), st.integers(0, 1000), st.sampled_from([0, 0.5]))
 def test_fused_scores_are_bounded_and_ignore_the_order_of_candidates(count, seed, share):
     random = np.random.default_rng(seed)
-    columns = [random.random(count) * 20, random.random(count), unit(random.random((count, 8)))]
+    columns = [
+        random.random(count) * 20,
+        random.random(count),
+        unit(random.random((count, 8))),
+        np.ones(count),
+    ]
     query, order = unit(random.random(8)), random.permutation(count)
     scores = fuse(Candidates(*columns), query, share)
     shuffled = fuse(Candidates(*(column[order] for column in columns)), query, share)
@@ -98,5 +103,7 @@ def test_fused_scores_are_bounded_and_ignore_the_order_of_candidates(count, seed
 
 def test_of_two_equal_hits_the_one_like_a_good_hit_wins():
     vectors = unit(np.array([[1, 0, 0], [1, 0.1, 0], [0, 1, 0], [0, 1, 0.1]]))
-    scores = fuse(Candidates(np.array([9.0, 4, 4, 0]), np.zeros(4), vectors), vectors[0], words_share=1)
+    scores = fuse(
+        Candidates(np.array([9.0, 4, 4, 0]), np.zeros(4), vectors, np.ones(4)), vectors[0], words_share=1
+    )
     assert scores[1] > scores[2]
