@@ -27,12 +27,14 @@ Exclude = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Leav
 @commands.command()
 def serve(
     folders: Folders,
-    host: Annotated[str | None, typer.Option(help="Where the page listens.  [default: 127.0.0.1]")] = None,
-    port: Annotated[int | None, typer.Option(help="Its port.  [default: 8765]")] = None,
+    host: Annotated[
+        str | None, typer.Option(metavar="HOST", help="Where the page listens.  [default: 127.0.0.1]")
+    ] = None,
+    port: Annotated[int | None, typer.Option(metavar="N", help="Its port.  [default: 8765]")] = None,
     include: Include = None,
     exclude: Exclude = None,
 ) -> None:
-    """Watch folders, index their papers and serve the web page, until Ctrl-C."""
+    """Watch folders, index them and serve the page, until Ctrl-C."""
     from keyshelf.web.server import WebServer
     from keyshelf.worker.service import follow
 
@@ -53,7 +55,7 @@ def serve(
 
 @commands.command()
 def ingest(paths: Paths, include: Include = None, exclude: Exclude = None, as_json: AsJson = False) -> None:
-    """Index these files and folders, and wait until they are searchable."""
+    """Index files and folders, and wait until they are searchable."""
     from keyshelf.worker.ingest import ingest
 
     with _running(include=include, exclude=exclude) as settings, _progress_bar() as on_progress:
@@ -87,7 +89,9 @@ def forget(paths: Paths) -> None:
 @commands.command()
 def reindex(
     reread: Annotated[bool, typer.Option("--reread", help="Read the files again, too.")] = False,
-    encoder: Annotated[str | None, typer.Option(help="Switch the library to this encoder.")] = None,
+    encoder: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Switch the library to this encoder.")
+    ] = None,
 ) -> None:
     """Rebuild the library with the present method, model and encoder. Search goes on meanwhile."""
     from keyshelf.worker.reindex import reindex

@@ -1,4 +1,6 @@
-"""Commands about the services: status, url and stop."""
+"""Commands about the services: status, url, stop and fetch."""
+
+from typing import Annotated
 
 import typer
 
@@ -59,3 +61,28 @@ def stop() -> None:
     settings = load_settings()
     stopped = [each.name for each in (PrivateRedis(settings), PrivateElasticsearch(settings)) if each.stop()]
     say(f"Stopped {' and '.join(stopped)}." if stopped else "No private service was running.")
+
+
+@commands.command()
+def fetch(
+    models_only: Annotated[
+        bool, typer.Option("--models-only", help="Leave out Elasticsearch and Redis.")
+    ] = False,
+) -> None:
+    """Download every program and model now, to work offline later."""
+    from keyshelf.encoders import load_encoder
+    from keyshelf.keyphrases.spacy_tags import load_spacy
+    from keyshelf.local.elasticsearch import PrivateElasticsearch
+    from keyshelf.local.fetch import conda_prefix
+    from keyshelf.local.redis import PrivateRedis
+    from keyshelf.readers.pdf.ocr import TESSERACT_VERSION
+    from keyshelf.settings import load_settings
+
+    settings = load_settings()
+    load_encoder(settings.encoder, settings.cache)
+    load_spacy(settings.cache)
+    conda_prefix(settings.cache, "tesseract", TESSERACT_VERSION)
+    if not models_only:
+        PrivateElasticsearch(settings).fetch()
+        PrivateRedis(settings).fetch()
+    say(f"All is in {settings.cache}")

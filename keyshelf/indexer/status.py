@@ -44,7 +44,9 @@ def failures(ledger: Ledger, among: Json = FAILED) -> list[Json]:
 
 
 def waiting_reasons(ledger: Ledger, among: Json = PENDING) -> list[str]:
-    found = ledger.aggregate(all_of(PENDING, among), {"reasons": {"terms": {"field": "reason", "size": 5}}})
+    """Why entries were put back in the last minute."""
+    lately = all_of(PENDING, among, within("not_before", gt=time.time() - 60))
+    found = ledger.aggregate(lately, {"reasons": {"terms": {"field": "reason", "size": 5}}})
     return [bucket["key"] for bucket in found["reasons"]["buckets"]]
 
 

@@ -45,18 +45,19 @@ class PrivateElasticsearch(Daemon):
         address = self.start()
         return f"http://{USER}:{address.password}@127.0.0.1:{address.port}"
 
-    def launch(self, address: Address) -> subprocess.Popen[bytes]:
+    def fetch(self) -> tuple[Path, Path]:
+        """The server's folder, and Java's."""
         version, cache = self.settings.elasticsearch_version, self.settings.cache
         if version not in SHA256:
             raise BadSetting(f"KEYSHELF_ELASTICSEARCH_VERSION must be one of {', '.join(SHA256)}")
+        server = maven_zip(cache, GROUP, "elasticsearch", version, SHA256[version])
+        return server / f"elasticsearch-{version}", conda_prefix(cache, "openjdk", JDK_VERSION) / "lib/jvm"
+
+    def launch(self, address: Address) -> subprocess.Popen[bytes]:
         account = _node_account()
-        for setting, folder in (("KEYSHELF_HOME", self.settings.home), ("KEYSHELF_CACHE", cache)):
-            make_folder(folder)
-            _check_reachable(setting, folder, account)
-        server = (
-            maven_zip(cache, GROUP, "elasticsearch", version, SHA256[version]) / f"elasticsearch-{version}"
-        )
-        java = conda_prefix(cache, "openjdk", JDK_VERSION) / "lib/jvm"
+        _check_reachable("KEYSHELF_HOME", self.settings.home, account)
+        _check_reachable("KEYSHELF_CACHE", self.settings.cache, account)
+        server, java = self.fetch()
         self._configure(server, address)
         if account:
             for path in (self.folder, *self.folder.rglob("*")):
@@ -131,6 +132,7 @@ def _node_account() -> dict[str, Any]:
 
 
 def _check_reachable(setting: str, folder: Path, account: dict[str, Any]) -> None:
+    make_folder(folder)
     if account and subprocess.run(["test", "-x", folder], cwd="/", **account).returncode:
         raise BadSetting(
             f"under root, Elasticsearch runs as the user nobody, who can't enter {folder}: "

@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+from pathlib import Path
 
 from keyshelf.local.daemon import Address, Daemon, clean_environment
 from keyshelf.local.fetch import conda_prefix
@@ -25,8 +26,11 @@ class PrivateRedis(Daemon):
         address = self.start()
         return f"redis://:{address.password}@127.0.0.1:{address.port}/0"
 
+    def fetch(self) -> Path:
+        return conda_prefix(self.settings.cache, "redis-server", VERSION) / "bin/redis-server"
+
     def launch(self, address: Address) -> subprocess.Popen[bytes]:
-        server = conda_prefix(self.settings.cache, "redis-server", VERSION) / "bin/redis-server"
+        server = self.fetch()
         make_folder(self.folder, 0o700)
         write_private(self.folder / "redis.conf", CONFIG.format(port=address.port, password=address.password))
         return self.spawn([server, "./redis.conf", "--syslog-ident", self.marker], env=clean_environment())

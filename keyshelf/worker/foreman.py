@@ -52,9 +52,14 @@ class Foreman:
     def __init__(self, settings: Settings, backlog: Ledger, say: Say, task: str, *arguments: object) -> None:
         self.settings, self.backlog, self.say = settings, backlog, say
         self.task, self.arguments = task, arguments
-        self.outage: Unavailable | None = None
+        self.outage: Unavailable | None = None  # the latest
         self._outage_at = 0.0
+        self._reconnect = False
         self._queue: Queue | None = None
+
+    @property
+    def troubled(self) -> bool:
+        return time.time() < self._outage_at + 30
 
     def check_broker(self) -> None:
         """Called first, so that a wrong URL is an error and not an outage to wait out."""
@@ -75,14 +80,13 @@ class Foreman:
         """An outage ends the block, and is reported once. A private service that died is started again."""
         try:
             with plain_errors(self.settings):
-                if self.outage:
-                    self.backlog.client, self._queue = connect(self.settings), None
+                if self._reconnect:
+                    self.backlog.client, self._queue, self._reconnect = connect(self.settings), None, False
                 yield
-            self.outage = None
         except Unavailable as error:
-            if time.time() > self._outage_at + 30:
+            if not self.troubled:
                 self.say(f"Waiting: {error}")
-            self.outage, self._outage_at = error, time.time()
+            self.outage, self._outage_at, self._reconnect = error, time.time(), True
             time.sleep(1)
 
     def _wake_workers(self, count: int) -> None:
@@ -122,10 +126,10 @@ def drain(
                         foreman.say(f"Waiting: {reason}")
                     if reasons:
                         when_held_up()
-                if counts["done"] > done or not reasons:
+                if counts["done"] > done or not (reasons or foreman.troubled):
                     done, progressed = counts["done"], time.time()
             if time.time() > progressed + settings.outage_seconds:
-                cause = foreman.outage or "; ".join(reasons)
+                cause = foreman.outage if foreman.troubled else "; ".join(reasons)
                 raise Unavailable(f"stopped waiting: {cause}. Nothing is lost: run the command again later")
             time.sleep(TICK_SECONDS)
     finally:

@@ -13,7 +13,7 @@ from keyshelf.indexer.ledger import PENDING, all_of, filled, having, none_of
 from keyshelf.indexer.paths import disk_path
 from keyshelf.indexer.writes import sync_papers
 from keyshelf.paper import file_id
-from keyshelf.readers import checked_kind as checked_kind
+from keyshelf.readers import checked_kind
 from keyshelf.worker.build import Builder, descriptions, source_key
 from keyshelf.worker.lease import MOST_STRIKES, Lease
 from keyshelf.worker.records import expand

@@ -8,7 +8,7 @@ from pathlib import Path
 from keyshelf.errors import BadSetting, KeyshelfError
 from keyshelf.indexer.connection import connect
 from keyshelf.indexer.indices import open_index
-from keyshelf.indexer.ledger import Ledger
+from keyshelf.indexer.ledger import PENDING, Ledger
 from keyshelf.local.folders import make_folder
 from keyshelf.settings import Settings
 from keyshelf.worker.crew import Crew
@@ -16,7 +16,8 @@ from keyshelf.worker.foreman import INGEST, REBUILD, TICK_SECONDS, Foreman, Say,
 from keyshelf.worker.ingest import absolute, check_known
 from keyshelf.worker.watch import Watcher
 
-AUDIT_TICKS = 20
+AUDIT_SECONDS = 5
+IDLE_SECONDS = 1
 
 
 def follow(
@@ -38,16 +39,17 @@ def follow(
         if crew:
             stack.callback(crew.dismiss, ledger)
         watcher = stack.enter_context(Watcher(settings, ledger, [*roots, settings.inbox], say))
-        ticks = 0
+        audited = 0.0
         while watcher.is_alive():
+            busy = False
             with foreman.outlasting_outages():
                 if crew:
                     crew.tend(ledger)
-                if ticks % AUDIT_TICKS == 0:
+                if time.time() > audited + AUDIT_SECONDS:
                     audit_if_new(ledger, following)
-                ticks += 1
-                foreman.dispatch()
-            time.sleep(TICK_SECONDS)
+                    audited = time.time()
+                busy = foreman.dispatch(pending=PENDING)["pending"] > 0
+            watcher.wait(TICK_SECONDS if busy else IDLE_SECONDS)
     raise KeyshelfError("the watcher has stopped")
 
 

@@ -26,6 +26,7 @@ class Watcher:
         self._walks = [Walk(root, settings) for root in roots]
         self._over = threading.Event()
         self._scan_now = threading.Event()
+        self._found_work = threading.Event()
         self._problems: dict[str, str] = {}
         self._threads = [
             threading.Thread(target=job, daemon=True) for job in (self._scan_often, self._listen)
@@ -44,6 +45,11 @@ class Watcher:
     def is_alive(self) -> bool:
         return all(thread.is_alive() for thread in self._threads)
 
+    def wait(self, seconds: float) -> None:
+        """Sleep, but no longer than until a scan finds work."""
+        self._found_work.wait(seconds)
+        self._found_work.clear()
+
     def _scan_often(self) -> None:
         while not self._over.is_set():
             self._scan_now.clear()
@@ -57,11 +63,14 @@ class Watcher:
 
     def _scan(self, walks: list[Walk]) -> Scan | None:
         try:
-            return Scan(self.ledger).run(walks)
+            scan = Scan(self.ledger).run(walks)
         except OUTAGES:  # the foreman reports it
             self._over.wait(1)
             self._scan_now.set()
             return None
+        if scan.changed or scan.removed:
+            self._found_work.set()
+        return scan
 
     def _listen(self) -> None:
         warned = False

@@ -14,15 +14,10 @@ import trustme
 from keyshelf.local.redis import PrivateRedis
 from keyshelf.settings import IS_ROOT
 from tests.proxy import proxy
-from tests.running import private_home, run_keyshelf
+from tests.running import free_port, private_home, run_keyshelf
 
 pytestmark = pytest.mark.services
 SECRET = "s3cr/et#x"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 def test_the_services_need_a_password_and_listen_on_loopback(service_urls):

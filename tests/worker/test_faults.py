@@ -1,7 +1,6 @@
 """Each test ends by comparing the index with the folder."""
 
 import json
-import socket
 from itertools import count
 
 import psutil
@@ -11,7 +10,7 @@ from keyshelf.local.elasticsearch import PrivateElasticsearch
 from keyshelf.local.redis import PrivateRedis
 from tests.grobid.replay import ReplayServer, failure, tei
 from tests.proxy import proxy
-from tests.running import VERSION, eventually, private_home
+from tests.running import VERSION, eventually, free_port, private_home
 from tests.worker.shelf import Shelf
 
 pytestmark = pytest.mark.services
@@ -117,8 +116,7 @@ def test_bulk_items_are_refused_with_429(shelf):
 
 def test_grobid_is_down_for_a_while(shelf):
     refused = shelf.add_many(3)[0].read_bytes()
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
+    port = free_port()
     grobid = {"KEYSHELF_GROBID_URL": f"http://127.0.0.1:{port}"}
     gave_up = shelf.run("ingest", shelf.folder, status=1, KEYSHELF_OUTAGE_SECONDS="1", **grobid)
     assert "stopped waiting: GROBID" in gave_up.stderr and shelf.failures() == {}
