@@ -25,7 +25,7 @@ METHODS = {
     "embedrank++": "embedrank.choose_varied",
     "embedrank-positional": "embedrank.choose_early",
 }
-LANGUAGES = {"en": "english", "fr": "french", "de": "german", "es": "spanish"}
+LANGUAGES = ("en", "fr", "de", "es")
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,22 @@ def check_ranker(settings: Settings) -> None:
         raise BadSetting(f"there is no method {settings.method!r}: choose from {', '.join(METHODS)}")
     if not any(settings.coefficients):
         raise BadSetting("at least one of the five coefficients must be above 0")
+    _model_fingerprint(settings)
 
 
 def ranker_version(settings: Settings) -> str:
     """Changes whenever the lists would, under one encoder."""
     coefficients = ",".join(f"{each:g}" for each in settings.coefficients)
-    return f"{settings.method}/{CODE_VERSION}/{settings.top}/{settings.diversity}/{coefficients}"
+    options = f"{settings.top}/{settings.diversity}/{coefficients}"
+    return f"{settings.method}/{CODE_VERSION}{_model_fingerprint(settings)}/{options}"
+
+
+def _model_fingerprint(settings: Settings) -> str:
+    if settings.method != DEFAULT_METHOD:
+        return ""
+    from keyshelf.keyphrases.trained.model import load_model, model_path
+
+    return "-" + load_model(model_path(settings))[1]
 
 
 def unranked_reason(paper: Paper) -> str | None:

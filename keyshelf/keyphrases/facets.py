@@ -33,10 +33,7 @@ def facet_value(text: str, acronyms: Mapping[str, str]) -> str:
 
 def defined_acronyms(paper: Paper) -> dict[str, str]:
     """The canonical form of each acronym that the paper defines, with that of its long form."""
-    pairs = reversed(printed_acronyms(paper).items())  # so that the first definition wins
-    return {canonical(acronym): canonical(long_form) for acronym, long_form in pairs}
-
-
-def printed_acronyms(paper: Paper) -> dict[str, str]:
     sections = (section.text for section in paper.sections if section.part != "references")
-    return find_acronyms("\n".join([paper.title, paper.abstract, *sections]))
+    printed = find_acronyms("\n".join([paper.title, paper.abstract, *sections]))
+    pairs = reversed(printed.items())  # so that the first definition wins
+    return {canonical(acronym): canonical(long_form) for acronym, long_form in pairs}

@@ -56,7 +56,9 @@ def tag_passages(passages: Iterable[Passage], cache_folder: Path, *, lower: bool
                 start = spans.pop()[0]  # spaCy splits at hyphens; the published tagger didn't
                 letters.pop()
             spans.append((start, word.idx + len(word)))
-            letters.append(LETTERS.get(word.tag_, "-") if IS_TEXT.fullmatch(text[start : spans[-1][1]]) else "-")
+            letters.append(
+                LETTERS.get(word.tag_, "-") if IS_TEXT.fullmatch(text[start : spans[-1][1]]) else "-"
+            )
         tagged.append(TaggedText(text, spans, "".join(letters)))
     return tagged
 

@@ -18,8 +18,8 @@ from keyshelf.settings import Settings
 
 pytestmark = pytest.mark.extras
 
-CELLS = "protein cell enzyme gene membrane tissue".split()
-STARS = "galaxy star orbit comet telescope planet".split()
+CELLS = ["protein", "cell", "enzyme", "gene", "membrane", "tissue"]
+STARS = ["galaxy", "star", "orbit", "comet", "telescope", "planet"]
 
 
 def assert_knows_the_two_topics(encoder):

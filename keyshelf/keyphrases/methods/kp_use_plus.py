@@ -1,18 +1,54 @@
-"""KP-USE over the phrases that occur most."""
+"""The default. Cheap evidence makes a shortlist, a trained ranker joins it with KP-USE's score, and MMR picks."""
 
-import re
-from collections import Counter
+import numpy as np
 
 from keyshelf.encoders.embedded import EmbeddedPaper
+from keyshelf.keyphrases.facets import facet_value
 from keyshelf.keyphrases.methods import Choice
-from keyshelf.keyphrases.parts import by_part, kp_use_scores, part_cosines
+from keyshelf.keyphrases.mmr import mmr
+from keyshelf.keyphrases.parts import by_part
+from keyshelf.keyphrases.trained.evidence import Candidates, gather_candidates
+from keyshelf.keyphrases.trained.model import Model, load_model, model_path
+from keyshelf.keyphrases.trained.shortlist import SHORTLIST, Shortlist, chance_of, make_shortlist
+from keyshelf.keyphrases.trained.tokens import Flags, Floats
 from keyshelf.settings import Settings
+
+DIVERSITY = 0.25  # the least that keeps nested phrases under 15% of the top ten
+NESTED_LIKENESS = 0.7  # the rest of two phrases' likeness is their cosine
 
 
 def choose(embedded: EmbeddedPaper, settings: Settings) -> list[Choice]:
-    text = "\n".join(passage.text for passage in embedded.passages).lower()
-    counts = Counter(re.findall(r"\b(?=([^\W\d]{5,} [^\W\d]{5,}))", text))
-    texts = [phrase for phrase, _ in counts.most_common(settings.top)]
-    cosines = part_cosines(embedded.encoder.encode(texts), embedded, embedded.passages[:2])
-    scores = kp_use_scores(cosines, settings.coefficients)
-    return [Choice(texts[row], float(scores[row]), by_part(cosines[row])) for row in (-scores).argsort()]
+    model, _ = load_model(model_path(settings))
+    return choose_with(model, embedded, gather_candidates(embedded.paper, 2 * settings.top), settings)
+
+
+def choose_with(
+    model: Model, embedded: EmbeddedPaper, candidates: Candidates, settings: Settings
+) -> list[Choice]:
+    if not candidates.texts:
+        return []
+    evidence = candidates.evidence | model.lexicon.evidence(candidates)
+    odds = model.narrowing.scores(evidence)
+    size = max(SHORTLIST, 2 * settings.top)
+    shortlist = make_shortlist(embedded, candidates, evidence, odds, settings.coefficients, size)
+    chances = chance_of(odds[shortlist.rows] + model.refining.scores(shortlist.evidence))
+
+    rows = np.flatnonzero(_best_of_their_facets(candidates, shortlist, chances))
+    nested = shortlist.inside | shortlist.inside.T
+    likeness = NESTED_LIKENESS * nested + (1 - NESTED_LIKENESS) * shortlist.vectors @ shortlist.vectors.T
+    # Against the paper's own best, so that one diversity suits abstracts and theses alike.
+    relevance = chances / np.sort(chances)[-10:].mean()
+    diversity = DIVERSITY if settings.diversity is None else settings.diversity
+    order = rows[mmr(relevance[rows], lambda chosen: likeness[rows[chosen], rows], diversity, settings.top)]
+    return [
+        Choice(candidates.texts[shortlist.rows[row]], float(chances[row]), by_part(shortlist.cosines[row]))
+        for row in order
+    ]
+
+
+def _best_of_their_facets(candidates: Candidates, shortlist: Shortlist, chances: Floats) -> Flags:
+    """A list names a thing once: not by its acronym and its long form, nor as "mouse" and "mice"."""
+    best: dict[str, int] = {}
+    for row in np.argsort(-chances, kind="stable").tolist():
+        best.setdefault(facet_value(candidates.texts[shortlist.rows[row]], candidates.acronyms), row)
+    return np.isin(np.arange(len(chances)), list(best.values()))

@@ -1,0 +1,55 @@
+"""Papers with their labels, for `evaluate` and `train`."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from keyshelf.errors import BadFile
+from keyshelf.keyphrases.evaluation import Labelled
+from keyshelf.readers import _files as files_in
+from keyshelf.readers import kind_of, read_paper
+from keyshelf.readers.records import BadLine, read_records
+from keyshelf.settings import Settings
+from keyshelf.text import clean
+
+
+def read_labelled(paths: Iterable[Path], settings: Settings) -> Iterator[tuple[Path, Labelled | BadFile]]:
+    """Each labelled paper, or why it can't be read. A paper with no labels is passed over."""
+    for path in files_in(paths):
+        try:
+            results = _records(path, settings) if kind_of(path) == "records" else [_file(path, settings)]
+            yield from ((path, each) for each in results if isinstance(each, BadFile) or each.keyphrases)
+        except BadFile as error:
+            yield path, error
+
+
+def _records(path: Path, settings: Settings) -> Iterator[Labelled | BadFile]:
+    for record in read_records(path):
+        if isinstance(record, BadLine):
+            yield BadFile(f"line {record.line}: {record.reason}")
+        elif record.paper.has_text or not record.file:
+            yield Labelled(record.paper, record.keyphrases, record.stemmed)
+        else:
+            try:
+                yield Labelled(
+                    read_paper(path.parent / record.file, settings), record.keyphrases, record.stemmed
+                )
+            except BadFile as error:
+                yield BadFile(f"line {record.line}: {record.file}: {error}")
+
+
+def _file(path: Path, settings: Settings) -> Labelled:
+    """The labels are those in NAME.key, one a line or between semicolons, or else the printed keywords."""
+    paper = read_paper(path, settings)
+    key = next(filter(Path.exists, map(path.with_suffix, (".key", ".KEY", ".Key"))), None)
+    if key is None:
+        return Labelled(paper, paper.author_keywords)
+    try:
+        text = from_bytes(key.read_bytes()).best()
+    except OSError as error:
+        raise BadFile(f"{key.name} can't be read: {error.strerror}") from None
+    if text is None:
+        raise BadFile(f"{key.name} is not a text file")
+    return Labelled(paper, [label.strip() for label in re.split(r"[;\n]", clean(str(text))) if label.strip()])

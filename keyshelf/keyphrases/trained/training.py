@@ -1,0 +1,157 @@
+"""Fits the ranker to labelled papers, from nothing or on top of an existing model."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from keyshelf.encoders.embedded import EmbeddedPaper
+from keyshelf.encoders.protocol import Encoder
+from keyshelf.keyphrases.evaluation import Labelled
+from keyshelf.keyphrases.trained.evidence import Candidates, Columns, gather_candidates
+from keyshelf.keyphrases.trained.forest import MAX_DEPTH, Forest, as_table
+from keyshelf.keyphrases.trained.lexicon import Lexicon
+from keyshelf.keyphrases.trained.model import Model
+from keyshelf.keyphrases.trained.shortlist import make_shortlist
+from keyshelf.keyphrases.trained.tokens import Flags, Keys, phrase_key
+from keyshelf.keyphrases.trained.variants import VARIANTS
+from keyshelf.paper import Paper
+
+LEXICON_FOLDS = 8
+ODDS_FOLDS = 3
+VARIANT_EVERY = 3  # papers
+STRANGER_EVERY = 10  # examples
+LIKELY_CANDIDATES = 50  # after these, the unchosen ones are sampled, which saves half of the time
+SAMPLED_SHARE = 0.3
+TREES = {
+    "objective": "binary",  # a ranking loss scored no better, and gives no probabilities
+    "learning_rate": 0.05,
+    "max_depth": MAX_DEPTH,
+    "num_leaves": 64,
+    "min_data_in_leaf": 100,
+    "feature_fraction": 0.15,
+    "lambda_l2": 30,
+    "max_bin": 63,
+    "use_missing": False,
+    "force_col_wise": True,
+    "deterministic": True,
+    "num_threads": 1,
+    "verbose": -1,
+}
+NARROWING_TREES, REFINING_TREES, MOST_ADDED_TREES = 600, 150, 150
+
+Progress = Callable[[Iterable[Any], str], Iterable[Any]]  # wraps a loop, given what it does
+
+
+def silently(items: Iterable[Any], task: str) -> Iterable[Any]:
+    return items
+
+
+@dataclass(frozen=True)
+class Example:
+    number: int  # of the labelled paper, which its variant shares
+    paper: Paper
+    is_variant: bool
+    candidates: Candidates
+    labels: Keys
+
+    @property
+    def chosen(self) -> Flags:
+        return np.isin(self.candidates.keys, self.labels)
+
+
+def make_examples(papers: Sequence[Labelled], progress: Progress = silently) -> list[Example]:
+    examples = []
+    for number, labelled in enumerate(progress(papers, "Finding candidates")):
+        paper = labelled.paper
+        keys = {
+            phrase_key(text, paper.language or "en", stemmed=labelled.stemmed) for text in labelled.keyphrases
+        }
+        labels = np.array(sorted(keys), np.uint64)
+        turn, rest = divmod(number, VARIANT_EVERY)
+        for each in [paper] if rest else [paper, VARIANTS[turn % len(VARIANTS)](paper)]:
+            if (candidates := gather_candidates(each)).texts:
+                examples.append(Example(number, each, each is not paper, candidates, labels))
+    return examples
+
+
+def fit(
+    examples: Sequence[Example],
+    encoder: Encoder,
+    coefficients: Sequence[float],
+    base: Model | None = None,
+    progress: Progress = silently,
+) -> Model:
+    """Each stage learns from inputs made without the paper's own labels, as they will be for a new paper."""
+    known = [base.lexicon] if base else []
+    counted = {
+        each.number: Lexicon.of_paper(each.candidates, each.labels)
+        for each in examples
+        if not each.is_variant
+    }
+    evidence = _evidence(examples, counted, known)
+    added = min(MOST_ADDED_TREES, 10 + len(counted) // 4)
+
+    def narrow(places: Sequence[int]) -> Forest:
+        rows = [(evidence[place], examples[place].chosen) for place in places]
+        return _grow(rows, base and base.narrowing, added if base else NARROWING_TREES)
+
+    folds = [each.number % ODDS_FOLDS for each in examples]
+    # The last forest leaves no fold out.
+    forests = [
+        narrow([place for place, fold in enumerate(folds) if fold != left_out])
+        for left_out in progress(range(ODDS_FOLDS + 1), "Growing trees")
+    ]
+    shortlisted = []
+    for each, own, fold in zip(progress(examples, "Embedding"), evidence, folds, strict=True):
+        embedded = EmbeddedPaper(each.paper, encoder)
+        shortlist = make_shortlist(embedded, each.candidates, own, forests[fold].scores(own), coefficients)
+        shortlisted.append((shortlist.evidence, each.chosen[shortlist.rows]))
+    refining = _grow(shortlisted, base and base.refining, added // 2 if base else REFINING_TREES)
+    return Model(Lexicon.merged([*known, *counted.values()]), forests[-1], refining)
+
+
+def _evidence(
+    examples: Sequence[Example], counted: dict[int, Lexicon], known: list[Lexicon]
+) -> list[Columns]:
+    others = [
+        [each for number, each in counted.items() if number % LEXICON_FOLDS != fold]
+        for fold in range(LEXICON_FOLDS)
+    ]
+    lexicons = [Lexicon.merged(known + each) for each in others]
+    # Some papers meet a lexicon that hardly knows their words, as papers from other fields will.
+    thin = [Lexicon.merged(known + each[::50]) for each in others]
+    return [
+        each.candidates.evidence
+        | (lexicons if place % STRANGER_EVERY else thin)[each.number % LEXICON_FOLDS].evidence(
+            each.candidates
+        )
+        for place, each in enumerate(examples)
+    ]
+
+
+def _grow(papers: Sequence[tuple[Columns, Flags]], base: Forest | None, trees: int) -> Forest:
+    """Trees that correct the odds so far: those in the evidence, if it has any, and the base's."""
+    names = base.columns.tolist() if base else list(papers[0][0])
+    chance = np.random.default_rng(0)
+    tables, labels, weights, starts = [], [], [], []
+    for evidence, chosen in papers:
+        is_certain = chosen | (np.arange(len(chosen)) < LIKELY_CANDIDATES)
+        rows = is_certain | (chance.random(len(chosen)) < SAMPLED_SHARE)
+        tables.append(as_table(evidence, names)[rows])
+        labels.append(chosen[rows])
+        weights.append(np.where(is_certain, 1, 1 / SAMPLED_SHARE)[rows])
+        start = evidence.get("odds", np.zeros(len(chosen))) + (base.scores(evidence) if base else 0)
+        starts.append(start[rows])
+    so_far = np.concatenate(starts)
+    data = lightgbm.Dataset(
+        np.concatenate(tables),
+        np.concatenate(labels),
+        weight=np.concatenate(weights),
+        init_score=so_far if so_far.any() else None,
+        feature_name=names,
+    )
+    grown = Forest.from_lightgbm(lightgbm.train(TREES, data, trees).dump_model())
+    return base.plus(grown) if base else grown
