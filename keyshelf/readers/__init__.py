@@ -138,7 +138,7 @@ def _read_pdf(path: Path, settings: Settings, on_progress: Callable[[], None]) -
 def _ask_grobid(path: Path, url: str, max_pages: int, on_progress: Callable[[], None]) -> Paper | None:
     from keyshelf.grobid.client import Refused, read_with_grobid
     from keyshelf.readers.pdf.file import check_page_limit
-    from keyshelf.readers.pdf.ocr import is_gibberish
+    from keyshelf.readers.pdf.legibility import is_gibberish
 
     check_page_limit(path, max_pages)
     try:

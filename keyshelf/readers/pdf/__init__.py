@@ -14,8 +14,9 @@ from keyshelf.readers.pdf.file import load_contents
 from keyshelf.readers.pdf.furniture import remove_furniture
 from keyshelf.readers.pdf.header import read_header
 from keyshelf.readers.pdf.layout import Page, Style, main_style
-from keyshelf.readers.pdf.outline import find_headings, split_headings
+from keyshelf.readers.pdf.outline import find_headings
 from keyshelf.readers.pdf.references import with_references_heading
+from keyshelf.readers.pdf.run_ins import split_headings
 from keyshelf.readers.pdf.sections import gather, supplement
 from keyshelf.readers.pdf.slides import is_slide_deck, slide_sections
 from keyshelf.settings import Settings

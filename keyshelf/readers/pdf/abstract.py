@@ -28,7 +28,7 @@ AFFILIATION = re.compile(
     r"Universi|Institut|Department|School of|College|Hospital|Laborator|Cent(?:er|re) |Faculty|@"
 )
 COPYRIGHT = re.compile(r"\s(Copyright )?(©|Ó|\([Cc]\)|c ?⃝) ?(\d{4}|The Author).{0,300}$")
-SHORTEST, LONGEST = 150, 5000  # characters
+SHORTEST, LONGEST_UNLABELLED, LONGEST = 150, 3000, 5000  # characters
 FRONT_PAGES, THESIS_FRONT_PAGES = 3, 12
 
 
@@ -153,7 +153,8 @@ def _ends_soon(blocks: list[Block], style: Style) -> bool:
     """Whether a few more paragraphs lead to the keywords or the first heading."""
     length = 0
     for block in blocks:
-        if ends_abstract(block) or (_is_short(block) and role_of(block.text) == "background"):
+        is_heading = role_of(block.text) == "background" or block.style.size > 1.3 * style.size
+        if ends_abstract(block) or (_is_short(block) and is_heading):
             break
         length += len(block.text) * block.style.same_size(style)
     return length < 1800
@@ -184,6 +185,8 @@ def _unlabelled(blocks: list[Block], body: Style) -> list[Block]:
                 and (number_of(blocks[at - 1].text) or role_of(blocks[at - 1].text))
             )
             is_closed = any(map(ends_abstract, rest)) and _ends_soon(rest, body)
+            if sum(len(part.text) for part in found) > LONGEST_UNLABELLED:
+                return []
             return found if differs or (is_closed and not is_headed) else []
     return []
 

@@ -7,7 +7,7 @@ from keyshelf.readers.pdf.layout import SEPARATOR, Block, Line
 from keyshelf.text import CJK, clean_line
 
 NOT_A_NAME = re.compile(
-    r"(?i)\b(universi\w*|institut\w*|depart[ae]?ment\w*|dept|school|college|facult\w*|laborator\w*|labs?|cent(er|re)"
+    r"(?i)\b(univ|universi\w*|institut\w*|depart[ae]?ment\w*|dept|school|college|facult\w*|laborator\w*|labs?|cent(er|re)"
     r"|hospital|academy|research|sciences?|engineering|technolog\w*|medic\w*|inc|ltd|corporation|group|division|society"
     r"|abstract|article|received|accepted|published|keywords|journal|review|editor|professor|student|author|press"
     r"|street|road|usa|uk|china|india|germany|france|canada|united|google|microsoft|facebook|report|thesis|access"

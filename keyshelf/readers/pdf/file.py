@@ -13,8 +13,9 @@ import pypdfium2.raw as pdfium
 
 from keyshelf.errors import BadFile
 from keyshelf.readers.pdf.layout import Page, level_sizes
+from keyshelf.readers.pdf.legibility import is_gibberish, looks_scanned
 from keyshelf.readers.pdf.lines import build_lines
-from keyshelf.readers.pdf.ocr import Scanner, is_gibberish, looks_scanned, render
+from keyshelf.readers.pdf.ocr import Scanner, render
 from keyshelf.readers.pdf.spans import TextLayer
 from keyshelf.settings import Settings
 from keyshelf.text import clean_line
@@ -48,6 +49,7 @@ def load_contents(path: Path, settings: Settings, on_progress: Callable[[], None
         raise BadFile("the PDF is damaged: none of its pages can be read")
     if not any(page.lines for page in contents.pages):
         raise BadFile("no text" if scanner else "no text: it may be a scan, and KEYSHELF_OCR is off")
+    level_sizes(contents.pages)
     return contents
 
 
@@ -106,12 +108,10 @@ def _read_page(document: pypdfium2.PdfDocument, index: int, scanner: Scanner | N
             layer = TextLayer(source)
             gibberish = is_gibberish(layer.text)
             lines = [] if gibberish else build_lines(layer.spans(word_by_word=index == 0))
-            page = Page(index + 1, layer.width, layer.height, lines, layer.stamps)
+            page = Page(index + 1, layer.width, layer.height, lines, layer.stamps, is_scan=layer.is_invisible)
             image = render(source) if scanner and (gibberish or looks_scanned(source, layer.text)) else None
         finally:
             source.close()
-    if layer.is_invisible:  # the work of someone else's OCR
-        level_sizes(page.lines)
     if scanner and image:
         scanned = scanner.read(image, page.number)
         if sum(len(line.text) for line in scanned.lines) > 1.5 * sum(len(line.text) for line in page.lines):

@@ -7,7 +7,7 @@ from itertools import pairwise
 from keyshelf.headings import role_of
 from keyshelf.readers.pdf.layout import Line, Page, Style
 
-MARGIN, OUTER_MARGIN = 0.16, 0.115  # of the page's height
+OUTER_MARGIN, MARGIN, WIDEST_MARGIN = 0.115, 0.16, 0.27  # of the page's height
 MOST_ROWS = 5
 PAGE_NUMBER = re.compile(r"(?i)[-–—·|\[ ]*(page ?)?(\d{1,5}|[ivx]{1,5})( ?(of|/) ?\d+)?[-–—·|\] ]*")
 NOT_A_LETTER = re.compile(r"[\W\d_]+")
@@ -54,7 +54,7 @@ def _edge_rows(page: Page, from_top: bool) -> list[Row]:
 
 
 def _key(line: Line) -> Key:
-    return NOT_A_LETTER.sub("", line.text).lower(), round(line.style.size)
+    return NOT_A_LETTER.sub("", line.text).lower(), round(line.style.size) if line.style.font else 0
 
 
 def _is_running(key: Key, count: int, pages: int, body: Style) -> bool:
@@ -79,9 +79,7 @@ def _furniture_rows(page: Page, rows: list[Row], repeated: set[Key], body: Style
         depth = min(row[0].baseline, page.height - row[0].baseline) / page.height
         is_numbered = any(PAGE_NUMBER.fullmatch(line.text) for line in row) and len(row) <= 3
         is_repeated = any(_key(line) in repeated for line in row)
-        if not (
-            (is_numbered and depth < margin * (1.5 if at == 1 else 1)) or (is_repeated and depth < margin)
-        ):
+        if not (is_numbered or is_repeated) or depth > (WIDEST_MARGIN if at == 1 else margin):
             margin = OUTER_MARGIN  # a stamp may stand outside the running head
         elif not inner or abs(inner[0].baseline - row[0].baseline) > 1.55 * min(
             body.size, inner[0].style.size

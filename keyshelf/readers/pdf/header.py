@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from keyshelf.frontmatter import YEAR
 from keyshelf.headings import role_of
 from keyshelf.paper import Paper
 from keyshelf.readers.pdf.abstract import FRONT_PAGES, abstract_text, find_abstract
@@ -28,7 +29,9 @@ def read_header(
     is_bare = sum(len(block.text) for block in pages[covers]) < 300
     title: list[Block] = []
     for page in [*pages[covers : covers + 1 + is_bare], *pages[:covers]]:
-        title = title or find_title(page, body, contents.title, " ".join(furniture), joiner)
+        title = title or find_title(
+            page, body, contents.title, " ".join(filter(YEAR.search, furniture)), joiner
+        )
     paper.title = title_text(title, joiner)
 
     rest = [block for page in pages[covers:] for block in page if block not in title and block.text]

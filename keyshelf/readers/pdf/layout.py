@@ -1,8 +1,8 @@
 """What stands on a page. Positions are in points from its top left corner, as the page is read."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from statistics import median_low
 from typing import NamedTuple
 
 # Stands in a line where a raised mark or a gap was, which is all that parts some authors. `clean` drops it.
@@ -52,6 +52,7 @@ class Page:
     height: float
     lines: list[Line]
     furniture: list[str] = field(default_factory=list)  # running heads and stamps, which may hold the DOI
+    is_scan: bool = False  # its text is from OCR, ours or someone else's
 
 
 @dataclass(slots=True, eq=False)
@@ -95,16 +96,28 @@ def main_style(pieces: Iterable[Line | Span | Block]) -> Style:
     return max(letters, key=letters.__getitem__, default=Style(10))
 
 
-def level_sizes(lines: list[Line]) -> None:
-    """Sizes in a scan are estimates. Those near the page's usual size become that size."""
-    sizes = Counter[float]()
+def _level_lines(lines: list[Line]) -> None:
+    """Sizes in a scan are estimates. A line whose letters are about as tall or as wide as most takes their size."""
+    long_lines = [line for line in lines if len(line.text) > 30] or lines
+    size = median_low(line.style.size for line in long_lines)
+    width = max(0.1, median_low((line.right - line.left) / len(line.text) for line in long_lines))
     for line in lines:
-        sizes[line.style.size] += len(line.text)
-    ordered = sorted(sizes.elements())
-    for line in lines:
-        usual = ordered[len(ordered) // 2]
-        near = 0.9 * usual < line.style.size < 1.15 * usual
-        line.style, line.lead = Style(usual if near else line.style.size), ""
+        taller, wider = line.style.size / size, (line.right - line.left) / len(line.text) / width
+        is_usual = 0.89 < taller < 1.13 or (0.8 < taller < 1.45 and 0.92 < wider < 1.12)
+        line.style, line.lead, line.lead_style = Style(size if is_usual else line.style.size), "", None
+
+
+def level_sizes(pages: list[Page]) -> None:
+    """Give the scanned pages' text one size, where their estimates are close."""
+    scans = [page for page in pages if page.is_scan and page.lines]
+    for page in scans:
+        _level_lines(page.lines)
+    sizes = {page: main_style(page.lines).size for page in scans}
+    usual = median_low(sizes.values() or [0])
+    for page, size in sizes.items():
+        for line in page.lines:
+            if line.style.size == size and 0.88 < size / usual < 1.13:
+                line.style = Style(usual)
 
 
 def median_width(blocks: list[Block]) -> float:

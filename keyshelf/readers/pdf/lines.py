@@ -12,6 +12,7 @@ LABEL = re.compile(r" ?(\[?\d{1,3}(\.\d+)*[.)\]]?|[IVXA-H]{1,4}\.?|[^\w\s]) ?\|?
 MARK = re.compile(r"(?:[\s\d,;*∗⁎⋆?†‡§¶#✉☯()\[\]–−-]|[a-z](?![a-z]))+")
 TAKES_AN_EXPONENT = re.compile(r"(?<![^\W\d_])[^\W\d_]{1,2}$|\d$")
 NAME_ENDING = re.compile(r"[A-Z]\S+ [A-Z][aeiou]$")  # "Wei Li"
+GLUED_MARK = re.compile(r"([.,;])(?<=[a-z]{4}.)\d{1,3}(?= |$)")  # some fonts raise their figures themselves
 # TeX's older fonts keep their ligatures where others have control characters.
 TEX_LIGATURES = dict(
     zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "fl", "ffi", "ffl"] * 2, strict=True)
@@ -112,7 +113,9 @@ def _line(spans: list[Span]) -> Line:
     text, lead, right, opening = "", "", first.left, None
     for span in spans:
         gap, right = span.left - right, span.right
-        is_raised = span.baseline < high and span.style.size < small
+        is_raised = span.baseline < high and (
+            span.style.size < small or span.baseline < baseline - 0.33 * style.size
+        )
         if is_raised and MARK.fullmatch(span.text) and not _takes_exponent(text):
             text += SEPARATOR + " " * (span.text[0] == " " or span.text[-1] == ",")
             continue
@@ -156,4 +159,4 @@ def _mended(text: str) -> str:
     if not text.isprintable():
         text = TEX_LIGATURE.sub(lambda match: TEX_LIGATURES[match[0]], text).replace("\ufffe", "-")
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")  # pairs up the surrogates
-    return " ".join(text.split()).strip(SEPARATOR + " ")
+    return " ".join(GLUED_MARK.sub(r"\1", text).split()).strip(SEPARATOR + " ")

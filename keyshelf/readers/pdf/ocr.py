@@ -11,19 +11,18 @@ from statistics import fmean
 from typing import Any
 
 import pypdfium2
-import pypdfium2.raw as pdfium
 
 from keyshelf.errors import BadFile, Unavailable
 from keyshelf.heartbeat import with_heartbeat
 from keyshelf.language import detect_language
-from keyshelf.readers.pdf.layout import Line, Page, Style, level_sizes
-from keyshelf.text import CJK, WORD
+from keyshelf.readers.pdf.layout import Line, Page, Style
+from keyshelf.text import CJK
 
 TESSERACT_VERSION = "5.5.3"
 PIXELS = 6_000_000  # 250 dpi on an ordinary page, and no more memory for a poster
 SECONDS_A_PAGE = 240
 SURE, UNSURE = 70, 35  # Tesseract's confidence, out of 100
-STAMP_LENGTH = 300  # a scan may have this much real text, from the site that served it
+TELLING_LENGTH = 300  # characters that are enough to tell the language by
 LANGUAGES = {
     **{
         "cs": "ces",
@@ -57,8 +56,6 @@ SCRIPTS = {
     },
     **{"Han": "chi_sim", "Hangul": "kor", "Hebrew": "heb", "Japanese": "jpn", "Korean": "kor"},
 }
-UNNAMED_GLYPH = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
-COMMON_WORD = re.compile(" (?:the|and|of|in|is|to) ")
 SPACE_IN_CJK = re.compile(f"(?<=[{CJK}]) (?=[{CJK}])")
 
 
@@ -75,45 +72,6 @@ class Image:
     def as_pgm(self) -> bytes:
         height, width = self.pixels.shape
         return b"P5 %d %d 255\n" % (width, height) + bytes(self.pixels.tobytes())
-
-
-def is_gibberish(text: str) -> bool:
-    """Whether the text comes from fonts that don't say which letters their glyphs are."""
-    if len(COMMON_WORD.findall(text, 0, 2000)) > 5:
-        return False
-    middle = max(0, len(text) // 2 - 1000)
-    sample = text[middle : middle + 2000].replace(" ", "").replace("\r\n", "")
-    if len(UNNAMED_GLYPH.findall(sample)) > max(10, 0.25 * len(sample)):
-        return True
-    if len(sample) < 300:
-        return False
-    # Signs in the place of letters, or letters in one another's place, which leaves too few vowels.
-    letters = "".join(WORD.findall(sample)).lower()
-    latin = [letter for letter in letters if letter < "\u0250"]
-    if len(latin) < 0.5 * len(sample):
-        return len(letters) < 0.5 * len(sample) and sum(map(sample.count, '!"#$&@^`~')) > 0.12 * len(sample)
-    accented = sum(letter > "z" for letter in latin)
-    vowels = sum(map(letters.count, "aeiouy")) + accented / 2
-    return vowels < 0.2 * len(latin) or accented > 0.5 * len(latin)
-
-
-def looks_scanned(page: pypdfium2.PdfPage, text: str) -> bool:
-    """Whether the page's words, if it has any, are in a picture or drawn as outlines."""
-    length = len(text.strip())
-    if length > STAMP_LENGTH:
-        return False
-    drawn, pictured = 0, 0.0
-    for item in page.get_objects(max_depth=4):
-        drawn += item.type == pdfium.FPDF_PAGEOBJ_PATH
-        if item.type == pdfium.FPDF_PAGEOBJ_IMAGE:
-            left, bottom, right, top = item.get_bounds()
-            form = item.container
-            while form is not None:
-                left, bottom, right, top = form.get_matrix().on_rect(left, bottom, right, top)
-                form = form.container
-            pictured += (right - left) * (top - bottom)
-    share = pictured / max(1, page.get_width() * page.get_height())
-    return bool(share > 0.7 if length else share > 0.1 or drawn > 100)
 
 
 def render(page: pypdfium2.PdfPage) -> Image:
@@ -144,13 +102,12 @@ class Scanner:
                 if second_confidence > confidence:
                     lines, confidence, image, self._language = second, second_confidence, turned, language
         text = " ".join(line.text for line in lines)
-        if self._language == "eng" and len(text) > STAMP_LENGTH and confidence > UNSURE:
+        if self._language == "eng" and len(text) > TELLING_LENGTH and confidence > UNSURE:
             self._language = LANGUAGES.get(detect_language(text) or "", "eng")
             if self._language != "eng":
                 lines, _ = self._recognise(image, self._language)
-        level_sizes(lines)
         height, width = image.pixels.shape
-        return Page(number, width / image.scale, height / image.scale, lines)
+        return Page(number, width / image.scale, height / image.scale, lines, is_scan=True)
 
     def _recognise(self, image: Image, language: str) -> tuple[list[Line], float]:
         from lxml import html

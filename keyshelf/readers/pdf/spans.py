@@ -170,9 +170,9 @@ class TextLayer:
 
     def _size_by_letters(self, font: int, index: int) -> float:
         """For a bitmap font, which states no size."""
-        heights = [1.5]
+        heights = [1.5]  # the tallest letters are about 0.7 em
         for at in range(index, min(index + 80, len(self.text))):
             if self.text[at].isalnum() and get_font(get_object(self._handle, at)) == font:
-                get_box(self._handle, at, self._floats_at)
-                heights.append(self._floats[1] - self._floats[3])
+                _, bottom, _, top = self._layer.get_charbox(at)
+                heights.append(top - bottom)
         return max(2, round(1.4 * sorted(heights)[len(heights) * 9 // 10]))

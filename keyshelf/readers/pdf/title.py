@@ -22,11 +22,14 @@ VOLUME_WORDS = re.compile(r"(?i)herausgegeben|jahrgang|edited by|digitized by|\b
 BANNER = re.compile(
     r"(?i)((original|research|review|regular|full|short|brief|special|technical|empirical|invited|scientific|open|case"
     r"|systematic|rapid|length|issue|article|papers?|report|access|communications?|letters?|editorial|perspective"
-    r"|commentary|study|preprint|accepted|author|manuscript|title|contribution|investigation|note)\W*)+$"
+    r"|commentary|study|preprint|accepted|author|manuscript|title|contribution|investigation|note"
+    r"|art[ií]culos?|artigos?|origina(les|is|le)|originalarbeit|revis(ión|ão))\W*)+$"
     r"|(the )?(\w+ ){0,2}(journal|proceedings|transactions|annals|bulletin|revista|zeitschrift) (of|on|for|de|für)\b"
     r"|.*(https?:|www\.|@|©|\bissn\b|\bdoi\b|\bvol(\.|ume) ?\d)|(contents lists )?available (online )?at|sciencedirect"
     r"|(\w+ ){0,3}universit(y|é|ät|at|à|eit)( (of|de) \w+( \w+)?)?$|(hhs|nih) public access|arxiv:"
 )
+BYLINE = re.compile(r"(?i:by|von|par) [A-Z]|(\w+ )?(Dr|Prof)\. ")
+AFFILIATION_WORDS = re.compile(r"\b(University|Department|Dept|Institute)\b")
 TITLE_LABEL = re.compile(r"(?i)title ?(:|$) ?")
 LONGEST_TITLE = 350
 
@@ -44,16 +47,16 @@ def is_cover(blocks: list[Block]) -> bool:
 
 
 def find_title(
-    blocks: list[Block], body: Style, stated: str, furniture: str, joiner: LineJoiner
+    blocks: list[Block], body: Style, stated: str, journal: str, joiner: LineJoiner
 ) -> list[Block]:
-    """The blocks of this page that make the title. `stated` is the metadata's title."""
+    """The blocks of this page that make the title. `stated` is the metadata's title; `journal` may name the journal."""
     for label, following in zip(blocks, [*blocks[1:8], None], strict=False):
         if match := TITLE_LABEL.match(label.text):
             label.text = label.text[match.end() :]
             return [label] if label.text else [following] if following else []
-    stated, furniture = letters_of(stated), letters_of(furniture)
+    stated, journal = letters_of(stated), letters_of(journal)
     groups = [group for group in _groups(blocks) if _may_be_title(title_text(group, joiner))]
-    scored = [(_score(group, blocks, body, stated, furniture), group) for group in groups]
+    scored = [(_score(group, blocks, body, stated, journal), group) for group in groups]
     score, best = max(scored, key=lambda pair: pair[0], default=(0, []))
     if score <= 1.02:
         return []
@@ -88,20 +91,17 @@ def _may_be_title(text: str) -> bool:
     return 3 < len(text) <= LONGEST_TITLE and is_wordy(text) and not is_heading and not BANNER.match(text)
 
 
-def _score(group: list[Block], blocks: list[Block], body: Style, stated: str, furniture: str) -> float:
+def _score(group: list[Block], blocks: list[Block], body: Style, stated: str, journal: str) -> float:
     first, text = group[0], " ".join(block.text for block in group)
     name, words = letters_of(text), len(text.encode()) / 7
-    below = [
-        block
-        for block in blocks
-        if overlap(block, first) and 0 < block.top - group[-1].bottom < 8 * body.size
-    ]
-    has_authors = bool(below) and bool(names_in(min(below, key=lambda block: block.top).lines[0].text))
+    has_authors = _has_authors(group[-1], blocks, body)
     score = min(first.style.size / body.size, 3) * (1.12 if first.style.bold or text.isupper() else 1)
     if len(stated) > 12 and SequenceMatcher(None, name, stated[:LONGEST_TITLE]).ratio() > 0.85:
         score *= 1.8
     elif not has_authors and words < 6:  # perhaps the journal's name
-        score *= 0.6 if name in furniture or words < 3 else 0.85
+        score *= 0.6 if name in journal or words < 3 else 0.85
+    if AFFILIATION_WORDS.search(text):
+        score *= 0.8
     if has_authors:
         score *= 1.3
     prose_above = sum(
@@ -110,6 +110,17 @@ def _score(group: list[Block], blocks: list[Block], body: Style, stated: str, fu
         if block.bottom < first.top and len(block.lines) > 2 and is_prose(block)
     )
     return score * (0.6 if prose_above > 600 else 1)
+
+
+def _has_authors(title: Block, blocks: list[Block], body: Style) -> bool:
+    size = title.style.size
+    below = [
+        block
+        for block in blocks
+        if 0 < block.top - title.bottom < 8 * body.size and block.right > title.left - 2 * size
+    ]
+    line = min(below, key=lambda block: block.top).lines[0] if below else None
+    return bool(line and line.style.size < 1.1 * size and (BYLINE.match(line.text) or names_in(line.text)))
 
 
 def _subtitle(title: list[Block], blocks: list[Block], stated: str) -> list[Block]:
