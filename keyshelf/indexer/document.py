@@ -21,6 +21,7 @@ Document = dict[str, Any]
 
 MAX_PASSAGES = 4000  # about 1,200 pages; Elasticsearch refuses more than 10,000 nested objects
 OPENING_CHARACTERS = 400
+LEADING_KEYPHRASES = 3
 PART_WEIGHTS = {"title": 2, "abstract": 3, "introduction": 2, "body": 2, "conclusion": 1, "supplement": 0.5}
 DESCRIPTION = ["id", "record_id", "abstract", "authors", "year", "doi", "arxiv_id", "url", "language"]
 # Pass as `source_includes`: from 9.2 on, vectors come back only when they are named.
@@ -45,6 +46,7 @@ def to_document(embedded: EmbeddedPaper, keyphrases: list[Keyphrase]) -> Documen
     }
     document = description | {
         "keyphrases": facets,
+        "leading_keyphrases": facets[:LEADING_KEYPHRASES],
         "acronyms": [f"{acronym}={value}" for acronym, value in defined_acronyms(paper).items()],
         "ranked": [asdict(keyphrase) for keyphrase in keyphrases],
         "passages": list(_nested_passages(passages, vectors)),

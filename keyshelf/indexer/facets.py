@@ -3,21 +3,27 @@
 from collections import Counter
 from typing import Any, cast
 
+from keyshelf.indexer.analysis import terms
 from keyshelf.indexer.bulk import Json
+from keyshelf.indexer.query import Query
 from keyshelf.indexer.reading import IndexReader
 from keyshelf.indexer.request import Selection
 from keyshelf.indexer.results import Facets, Trend
 from keyshelf.keyphrases.canonical import canonical
 
 BY_YEAR = {"field": "year", "size": 1000, "order": {"_key": "asc"}}
-AGGREGATIONS = {
+FACETS = {
     "keyphrases": {"terms": {"field": "keyphrases", "size": 30}},
     "authors": {"terms": {"field": "authors", "size": 15}},
     "years": {"terms": BY_YEAR},
     "folders": {"terms": {"field": "folders", "size": 30}},
 }
+LEADING = {
+    "sampler": {"shard_size": 10},
+    "aggs": {"values": {"terms": {"field": "leading_keyphrases", "size": 30}}},
+}
 LONGEST_ACRONYM = 20
-RELATED_SHOWN = 8
+RELATED_SHOWN = 6
 TWICE_AT_LEAST = {"min_doc_count": 2, "shard_min_doc_count": 2}
 RELATED = {
     "sampler": {"shard_size": 50},
@@ -59,15 +65,28 @@ def literal_pattern(text: str) -> str:
     return "".join(character if character.isalnum() else "\\" + character for character in text)
 
 
-def read_facets(aggregations: Json) -> Facets:
-    return cast(
-        Facets, {name: counts(aggregations.get(name, {}).get("buckets", [])) for name in AGGREGATIONS}
-    )
+def aggregations(with_related: bool) -> Json:
+    return FACETS | {"leading": LEADING} | ({"related": RELATED} if with_related else {})
 
 
-def read_related(aggregations: Json, chosen: list[str]) -> list[str]:
-    buckets = aggregations["related"]["values"]["buckets"] if "related" in aggregations else []
-    return [bucket["key"] for bucket in buckets if bucket["key"] not in chosen][:RELATED_SHOWN]
+def read_facets(found: Json) -> Facets:
+    facets = {name: counts(found[name]["buckets"]) for name in FACETS}
+    # Keyphrases that one paper has would be listed from A to Z. The best papers' leading ones say more.
+    listed = {entry["value"]: entry["count"] for entry in facets["keyphrases"]}
+    shared = [value for value, count in listed.items() if count > 1]
+    leading = [bucket["key"] for bucket in found["leading"]["values"]["buckets"]]
+    values = list(dict.fromkeys([*shared, *leading, *listed]))[: len(listed)]
+    facets["keyphrases"] = [{"value": value, "count": listed.get(value, 1)} for value in values]
+    return cast(Facets, facets)
+
+
+def read_related(found: Json, chosen: list[str], query: Query) -> list[str]:
+    """Without those that were typed or chosen already."""
+    values = [bucket["key"] for bucket in found["related"]["values"]["buckets"]] if "related" in found else []
+    typed = set(query.terms)
+    return [value for value in values if value not in chosen and not typed.issuperset(terms(value))][
+        :RELATED_SHOWN
+    ]
 
 
 def trends(reader: IndexReader, size: int) -> list[Trend]:

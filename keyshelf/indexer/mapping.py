@@ -45,6 +45,7 @@ def index_body(dimensions: int) -> dict[str, Any]:
         "paths": KEYWORD,
         "folders": KEYWORD,
         "keyphrases": {**KEYWORD, "eager_global_ordinals": True},
+        "leading_keyphrases": KEYWORD,
         "author_keywords": {**KEYWORD, **IN_TEXT},
         "acronyms": KEYWORD,
         "ranked": KEPT,

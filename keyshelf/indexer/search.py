@@ -36,9 +36,7 @@ class Search:
         self._by_words = query.has_words and selection.mode != "semantic"
 
     def results(self, offset: int, size: int) -> Results:
-        aggregations: Json = dict(facets.AGGREGATIONS)
-        if self._filters or not self._query.browses:
-            aggregations["related"] = facets.RELATED
+        aggregations = facets.aggregations(with_related=bool(self._filters) or not self._query.browses)
         extras = {"aggs": aggregations, "track_total_hits": True} | suggest.spelling_request(self._query)
         body = self._body(offset + size)
         reply = self._reader.ask(body | extras)
@@ -50,7 +48,7 @@ class Search:
             "total": total,
             "hits": list(make_hits(self._reader, self._query, self._vector, dict(page))),
             "facets": facets.read_facets(reply["aggregations"]),
-            "related": facets.read_related(reply["aggregations"], self._keyphrases),
+            "related": facets.read_related(reply["aggregations"], self._keyphrases, self._query),
             "keyphrase_filters": self._keyphrases,
             "suggestion": suggest.read_spelling(self._query, reply),
         }
@@ -97,7 +95,7 @@ def no_results(selection: Selection) -> Results:
     return {
         "total": 0,
         "hits": [],
-        "facets": facets.read_facets({}),
+        "facets": {"keyphrases": [], "authors": [], "years": [], "folders": []},
         "related": [],
         "keyphrase_filters": selection.keyphrase,
         "suggestion": None,

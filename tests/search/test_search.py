@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from keyshelf import Library
 from keyshelf.errors import BadSetting
 from keyshelf.indexer import search
-from tests.search.papers import MARKUP, many_papers, named_papers
+from keyshelf.paper import Paper
+from tests.search.papers import MARKUP, document_of, many_papers, named_papers, write_documents
 
 pytestmark = pytest.mark.services
 every_mode = pytest.mark.parametrize("mode", ["hybrid", "text", "semantic"])
@@ -175,6 +176,13 @@ def test_filters_narrow(library, found):
     assert found(keyphrase=["Wheat-Yields", "frost damage"]) == ["crop001"]
     assert found(keyphrase="heat shocks") == found(folder="shelf/biology") == ["dragon"]
     assert found(year="2019-2021") == ["dragon", "origami"]
+
+
+def test_of_keyphrases_with_one_paper_the_leading_ones_are_listed_first(library_settings, encoder):
+    phrases = ["zebra", "yak", "xerus", *(f"ant{number}" for number in range(40))]
+    write_documents(library_settings, [document_of(encoder, Paper("zoo", "Zoo"), phrases)])
+    listed = Library(library_settings).search()["facets"]["keyphrases"]
+    assert listed[:4] == [{"value": value, "count": 1} for value in ["xerus", "yak", "zebra", "ant0"]]
 
 
 def test_an_acronym_resolves_to_one_value(library, found):

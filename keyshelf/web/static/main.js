@@ -32,7 +32,6 @@ async function render() {
   fill(main, view.content);
   main.removeAttribute("aria-busy");
   document.title = view.title ? `${view.title} · Keyshelf` : "Keyshelf";
-  document.getElementById("announcer").textContent = main.querySelector("h1").textContent;
   return true;
 }
 
@@ -54,8 +53,10 @@ function errorView(error) {
 
 async function arrive(focus) {
   showQuery();
+  const menu = document.activeElement.closest("select")?.id;
   if (!(await render())) return;
-  if (focus) main.focus({ preventScroll: true });
+  const heading = Object.assign(main.querySelector("h1"), { tabIndex: -1 });
+  if (focus) (document.getElementById(menu) ?? heading).focus({ preventScroll: true });
   scrollTo(0, history.state?.scroll ?? 0);
 }
 

@@ -26,7 +26,7 @@ export async function overview(signal) {
     h("section.newest", {}, h("h2.label", {}, "Newest papers"), h("ol.hits", {}, hits.map((hit) => hitItem(hit)))),
   );
   // Redrawing would take the keyboard's place away, so it waits while that is in the view.
-  const inUse = () => content.contains(document.activeElement);
+  const inUse = () => content.querySelector("a:focus");
   return { content, onStatus: (status) => status.papers !== total && !inUse() };
 }
 

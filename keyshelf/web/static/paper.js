@@ -3,7 +3,7 @@
 import { current, fresh } from "./address.js";
 import { get } from "./api.js";
 import { byline, chips, fileLink, isPdf, outsideLink, titleLink } from "./cards.js";
-import { counted, h, joined } from "./dom.js";
+import { h, joined } from "./dom.js";
 
 const PARTS = { title: "Title", abstract: "Abstract", introduction: "Intro", body: "Body", conclusion: "Conclusion" };
 const SIMILAR_SHOWN = 6;
@@ -90,5 +90,5 @@ function places(paper, occurrences) {
     const link = page && isPdf(paper) ? fileLink("a", paper, page, pageLabel) : pageLabel;
     return h("li", {}, joined([heading || PARTS[part] || "Supplement", link], ", "), count > 1 && ` (${count})`);
   };
-  return h("details", {}, h("summary", {}, `Occurs ${counted(total, "time")}`), h("ul", {}, occurrences.map(place)));
+  return h("details", {}, h("summary", {}, total > 1 ? `Occurs ${total} times` : "Occurs once"), h("ul", {}, occurrences.map(place)));
 }
