@@ -8,8 +8,7 @@ from charset_normalizer import from_bytes
 
 from keyshelf.errors import BadFile
 from keyshelf.keyphrases.evaluation import Labelled
-from keyshelf.readers import _files as files_in
-from keyshelf.readers import kind_of, read_paper
+from keyshelf.readers import files_in, kind_of, read_paper
 from keyshelf.readers.records import BadLine, read_records
 from keyshelf.settings import Settings
 from keyshelf.text import clean

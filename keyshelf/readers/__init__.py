@@ -64,7 +64,7 @@ def read_files(paths: Iterable[Path], settings: Settings) -> Iterator[tuple[Path
     """Each paper in these files and folders, or why it can't be read."""
     from keyshelf.readers.records import BadLine, read_records
 
-    for path in _files(paths):
+    for path in files_in(paths):
         try:
             if kind_of(path) != "records":
                 yield path, read_paper(path, settings)
@@ -80,7 +80,8 @@ def read_files(paths: Iterable[Path], settings: Settings) -> Iterator[tuple[Path
             yield path, error
 
 
-def _files(paths: Iterable[Path]) -> Iterator[Path]:
+def files_in(paths: Iterable[Path]) -> Iterator[Path]:
+    """These files, and those of a known kind in these folders. A folder that can't be listed stands for itself."""
     for path in paths:
         if not path.is_dir():
             yield path
