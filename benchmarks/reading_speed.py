@@ -6,6 +6,7 @@ python benchmarks/reading_speed.py FOLDER_OF_PDFS
 import logging
 import sys
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from time import process_time
 
@@ -15,13 +16,20 @@ import pypdfium2
 from keyshelf.readers import read_paper
 from keyshelf.settings import Settings
 
+
+def read_with_pypdf(path: Path) -> None:
+    for page in pypdf.PdfReader(path).pages:
+        with suppress(pypdf.errors.LimitReachedError):  # it gives up on a page with a large drawing
+            page.extract_text()
+
+
 SETTINGS = Settings(grobid_url=None, ocr=False)
 READERS = {
     "Keyshelf, the whole structure": lambda path: read_paper(path, SETTINGS),
     "pdfium, bare text": lambda path: [
         page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path)
     ],
-    "pypdf, bare text": lambda path: [page.extract_text() for page in pypdf.PdfReader(path).pages],
+    "pypdf, bare text": read_with_pypdf,
 }
 
 

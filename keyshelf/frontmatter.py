@@ -7,8 +7,10 @@ PLACEHOLDER = re.compile(r"(?i)x{4}|n{5}|\.doi\b|/0{4,}\b|1122445\.1122456")
 ARXIV_ID = re.compile(r"(?i)arXiv: ?(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})")
 YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 KEYWORDS_LABEL = re.compile(
-    r"(?i)(?:(?:additional |author )?k ?e ?y[ -]?w ?o ?r ?d ?s?(?: and phrases)?|index terms|mots[ -]cl[ée]f?s"
-    r"|palabras[ -]claves?|palavras[ -]chaves?|schl[üu]sselw[öo]rter|parole chiave|关\s?键\s?词|ключевые слова)"
+    r"(?i)(?:(?:additional |author )?k ?e ?y[ -]?w ?o ?r ?d ?s?(?: and phrases)?"
+    r"|index terms|mots[ -]cl[ée]f?s"
+    r"|palabras[ -]claves?|palavras[ -]chaves?"
+    r"|schl[üu]sselw[öo]rter|parole chiave|关\s?键\s?词|ключевые слова)"
     r"(?:\s*[:.：—–\]-]+\s*|\s*$|\s+(?=(?-i:[A-Z]))|\s+(?=(?:\S+ ){0,3}\S*[,;·]))"
 )
 LONGEST_KEYWORD = 100

@@ -19,31 +19,39 @@ Role = Literal[
 
 NUMBER = re.compile(
     r"(?:(?i:chapter|chapitre|kapitel|cap[ií]tulo|section|§) ?)?"
-    r"(?:(?P<arabic>\d{1,2}(?:\. ?\d{1,2})*)(?:[.):]? ?[|–-] |[.):]? +|[.)、]?(?=[A-Z][A-Za-z]{2}|[\u3400-\u9fff])|\.?$)"
+    r"(?:(?P<arabic>\d{1,2}(?:\. ?\d{1,2})*)(?:[.):]? ?[|–-] |[.):]? +"
+    r"|[.)、]?(?=[A-Z][A-Za-z]{2}|[\u3400-\u9fff])|\.?$)"
     r"|(?P<roman>[IVX]{1,5})(?:[.):] ?-? ?| (?=[A-Z]))"
     r"|(?P<letter>[A-H](?:\.\d{1,2})+\.? |[A-H][.)] ))"
 )
 # Headings are matched in lower case, without numbers, accents or punctuation. The first match wins.
 ROLES: dict[Role, str] = {
-    "abstract": r"(abstract|resumen?|resumo|zusammenfassung|kurzfassung|riassunto|samenvatting|摘 ?要|аннотация)$",
-    "references": r"((list of |cited |notes and |selected? )?references?( cited| list| and notes| bibliographiques)?"
-    r"|(selected? )?bibliogra(phy|phie|fia|fie)|(literature|works|sources) cited|literature?|literaturverzeichnis"
+    "abstract": r"(abstract|resumen?|resumo|zusammenfassung"
+    r"|kurzfassung|riassunto|samenvatting|摘 ?要|аннотация)$",
+    "references": r"((list of |cited |notes and |selected? )?references?( cited"
+    r"| list| and notes| bibliographiques)?"
+    r"|(selected? )?bibliogra(phy|phie|fia|fie)"
+    r"|(literature|works|sources) cited|literature?|literaturverzeichnis"
     r"|referenc[ie]as( bibliograficas)?|参 ?考 ?文 ?献|(список )?литератур[аы])$",
     "appendix": r"(online |technical )?(appendi(x|ces|ce)|annexe?s?|anhang|anexos?|附 ?录)\b"
     r"|(electronic )?(supplementa(ry|l)|supporting|additional)( (materials?|information|data|files?))$",
     "back": r"acknowledge?ments?\b|(conflicts?|declarations?) of (competing |conflicting )?interests?"
     r"|(competing|conflicting) (financial )?interests?|(credit )?author(s| s|ship)? contributions?"
-    r"|(data|code|software)( and \w+)? (availability|accessibility|sharing statement)|availability of (data|supporting)"
-    r"|(funding( sources?| information| statement)?|financial (support( and sponsorship)?|disclosures?)|declarations?"
+    r"|(data|code|software)( and \w+)? (availability|accessibility|sharing statement)"
+    r"|availability of (data|supporting)"
+    r"|(funding( sources?| information| statement)?"
+    r"|financial (support( and sponsorship)?|disclosures?)|declarations?"
     r"|disclosures?( statement)?|(list of )?abbreviations|orcid( ids?)?|open (access|practices)|action editor"
     r"|consent for publication|ethics approval and consent to participate|compliance with ethical standards"
-    r"|(institutional review board|informed consent) statement|publisher s note|author (details|information|affiliations)"
+    r"|(institutional review board|informed consent) statement"
+    r"|publisher s note|authors? (details|information|affiliations)"
     r"|notes on contributors?|about the authors?|(author )?biograph(y|ies)|contributors|(end|foot)?notes"
     r"|pre publication history|(table of )?contents|list of (figures|tables)"
     r"|remerciements|danksagung|agradeci?mi?entos|致 ?谢)$",
     "introduction": r"(general |background and |motivation and |overview and )?introduc(tion|cion|ao)\b"
     r"|(einleitung|einfuhrung|introduzione|inleiding|引 ?言|前 ?言|绪 ?论|введение)$",
-    "conclusion": r"(\w+ ){0,4}(and |general |final |main |some )conclu(sions?|ding)\b|(discussions? |summary )?conclu[sd]"
+    "conclusion": r"(\w+ ){0,4}(and |general |final |main |some )conclu(sions?|ding)\b"
+    r"|(discussions? |summary )?conclu[sd]"
     r"|(final|closing) (remarks|considerations|thoughts|comments|words)|consideracoes finais"
     r"|(fazit|schluss\w*|zusammenfassung und ausblick|结 ?论|结 ?语|结束语|总结\w*|заключение|выводы)$",
     "discussion": r"(general |summary and )?(discussions?|discussao|discusion|diskussion|讨 ?论)( and .*)?$"
@@ -72,11 +80,11 @@ def _role_of(heading: str) -> Role | None:
 
 
 def number_of(heading: str) -> tuple[str, ...]:
-    """("2", "1") for "2.1 Data". A letter, as in "B. Data", stands below a number that it doesn't repeat."""
+    """("2", "1") for "2.1 Data". "B. Data" and "2) Data" stand below a number that they don't repeat."""
     match = NUMBER.match(heading)
     if not match:
         return ()
-    if match["letter"]:
-        return ("", *re.findall(r"\w+", match["letter"]))
+    if match["letter"] or ")" in match[0]:
+        return ("", *re.findall(r"\w+", match[0]))
     number = re.findall(r"\w+", match["arabic"] or match["roman"])
     return tuple(number[:1] if number[1:] == ["0"] else number)

@@ -6,7 +6,8 @@ from keyshelf.text import WORD
 # These come every 25 bytes of English prose. Some are words of other languages too.
 ENGLISH = frozenset(
     WORD.findall(
-        "the and of that with this are from which were have be these its to is in for on by as at an we it or can has not"
+        "the and of that with this are from which were have be these its "
+        "to is in for on by as at an we it or can has not"
     )
 )
 ONLY_ENGLISH = {"the", "and", "with", "this", "that", "from"}

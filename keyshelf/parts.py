@@ -97,7 +97,7 @@ def _belongs_to(parent: Chapter, child: Chapter, depth: int | None) -> bool:
 
 
 def _introduction(main: list[Chapter]) -> list[Section]:
-    """The chapter of that name; else an opening "Background"; else a short opening with no heading, or number 1."""
+    """The chapter of that name; else an early "Background"; else a short unheaded or first chapter."""
     main = [chapter for chapter in main if chapter.role != "abstract" and chapter.length]
     named = [chapter for chapter in main if chapter.role == "introduction"]
     named += [chapter for chapter in main[:2] if chapter.role == "background"]

@@ -27,21 +27,11 @@ DISPLAY_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc０-９Ａ-Ｚａ-ｚ\U00
 SPLIT_ACCENT = re.compile(r"([´¨ˆ˜ˇ˘˙˚˝¸˛¯]|(?<=[a-z])`(?=[aeiou]))([A-Za-zı])")
 TRAILING_CEDILLA = re.compile("(?<=[cC]) ?¸ ?")
 WORD = re.compile(r"[^\W\d_]+")
-NO_SPACE_BETWEEN = re.compile(f"[{CJK}]{{2}}|\\S[—–/]\\S")
-STANDS_ALONE = {
-    "self",
-    "well",
-    "non",
-    "cross",
-    "semi",
-    "quasi",
-    "high",
-    "low",
-    "long",
-    "real",
-    "two",
-    "three",
-}
+HYPHENS = ("-", "\u2010")
+LAST_WORD = re.compile(r"(?P<hyphen>-?)\b(?P<word>[^\W\d_]+)$")
+FIRST_WORD = re.compile(r"(?P<word>[^\W\d_]+)(?P<hyphen>-?)")
+NO_SPACE = re.compile(f".[{CJK}]{{2}}|\\S[—–/]\\S")
+STANDS_ALONE = {"pre", "self", "well", "non", "semi", "high", "low", "long", "short", "two", "one"}
 
 
 def clean(text: str) -> str:
@@ -94,24 +84,19 @@ class LineJoiner:
         """The line as it stands before the next: with a space, with its hyphen, or with neither."""
         if line.endswith(SOFT_HYPHEN):
             return line[:-1]
-        if line.endswith(("-", "\u2010")) and line[-2:-1].strip():
-            left, right = WORD.match(line[-2:-40:-1]), WORD.match(following)
-            if (
-                right
-                and right[0] in ("and", "or")
-                and left
-                and left[0][::-1].lower() in ("pre", *STANDS_ALONE)
-            ):
-                return line + " "  # "pre- and post-"
-            return line[:-1] if left and right and self._is_one_word(left[0][::-1], right[0]) else line
+        if not (line.endswith(HYPHENS) and line[-2:-1].strip()):
+            return line if NO_SPACE.fullmatch(line[-2:].rjust(2) + following[:1]) else line + " "
+        before, after = LAST_WORD.search(line[-40:-1]), FIRST_WORD.match(following)
+        if not (before and after):
+            return line
+        left, right = before["word"], after["word"]
+        if right in ("and", "or") and left.lower() in STANDS_ALONE:
+            return line + " "  # "pre- and post-war"
         return (
-            line
-            if NO_SPACE_BETWEEN.fullmatch(line[-1:] + following[:1])
-            or NO_SPACE_BETWEEN.fullmatch(line[-2:] + following[:1])
-            else line + " "
+            line[:-1] if self._is_one_word(left, right, bool(before["hyphen"] or after["hyphen"])) else line
         )
 
-    def _is_one_word(self, left: str, right: str) -> bool:
+    def _is_one_word(self, left: str, right: str, in_compound: bool) -> bool:
         changes_case = right[0].isupper() != (left.isupper() and len(left) > 1)
         left, right = left.lower(), right.lower()
         if left + right in self._words:
@@ -123,10 +108,8 @@ class LineJoiner:
         english = get_frequency_dict("en", "small")
         if left + right in english:
             return True
-        halves_are_words = all(
-            len(half) > 3 and (half in english or half in self._words) for half in (left, right)
-        )
-        return not (halves_are_words or left in STANDS_ALONE)
+        are_words = all(half in english or half in self._words for half in (left, right))
+        return not (are_words and (in_compound or (len(left) > 2 and len(right) > 3) or left in STANDS_ALONE))
 
     @cached_property
     def _lower(self) -> str:

@@ -17,14 +17,17 @@ commands = typer.Typer()
 @commands.command()
 def read(
     files: Annotated[
-        list[Path], typer.Argument(help="PDF, TEI, text or JSONL files, or folders of them.", readable=False)
+        list[Path],
+        typer.Argument(
+            help="PDF, TEI, text or JSONL files, or folders of them.", metavar="FILE...", readable=False
+        ),
     ],
     full: Annotated[
         bool, typer.Option("--full", help="Show each section's text, not just the outline.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show the title, abstract and sections that are read from files. Needs no Elasticsearch."""
+    """Show the title, abstract and sections found in files."""
     from keyshelf.readers import read_files
     from keyshelf.settings import load_settings
 

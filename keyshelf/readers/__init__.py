@@ -81,7 +81,7 @@ def read_files(paths: Iterable[Path], settings: Settings) -> Iterator[tuple[Path
 
 
 def files_in(paths: Iterable[Path]) -> Iterator[Path]:
-    """These files, and those of a known kind in these folders. A folder that can't be listed stands for itself."""
+    """These files, and those of a known kind in these folders. An unlistable folder comes as itself."""
     for path in paths:
         if not path.is_dir():
             yield path

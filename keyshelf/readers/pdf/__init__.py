@@ -1,6 +1,7 @@
 """The built-in PDF reader: spans, lines, furniture, blocks, header, headings, sections."""
 
 from collections.abc import Callable
+from itertools import takewhile
 from pathlib import Path
 
 from keyshelf.errors import BadFile
@@ -41,7 +42,7 @@ def read_pdf(path: Path, settings: Settings, on_progress: Callable[[], None]) ->
         return paper
     blocks = with_references_heading(split_headings(blocks, joiner))
     columns = Columns(blocks, body_style)
-    body = gather(blocks, find_headings(blocks, columns, contents.outline), columns, joiner)
+    body = gather(blocks, find_headings(blocks, columns, contents.bookmarks), columns, joiner)
     arrange(paper, body.sections, body.depths)
     paper.supplements += supplement("Captions", body.captions)
     paper.supplements += supplement("Notes and tables", front_matter + body.notes)
@@ -51,16 +52,9 @@ def read_pdf(path: Path, settings: Settings, on_progress: Callable[[], None]) ->
 def _body_style(pages: list[Page]) -> Style:
     """The style of most of the prose before the references, which may be longer than the paper."""
     lines = [line for page in pages for line in page.lines]
-    end = next(
-        (
-            at
-            for at, line in enumerate(lines)
-            if at > 60
-            and len(line.text) < 16
-            and line.text[-1] in "sSyY"
-            and role_of(line.text) == "references"
-        ),
-        None,
-    )
-    prose = [line for line in lines[:end] if len(line.text) > 30]
-    return main_style(prose if len(prose) > 100 else [line for line in lines if len(line.text) > 30] or lines)
+    paper = takewhile(lambda line: len(line.text) > 16 or role_of(line.text) != "references", lines)
+    prose = [line for line in paper if len(line.text) > 30]
+    if len(prose) < 30:
+        largest = max(line.style.size for line in lines)  # with so little text, the title could outvote it
+        prose = [line for line in lines if line.style.size < largest or largest < 13] or lines
+    return main_style(prose)

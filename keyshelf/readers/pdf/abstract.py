@@ -11,18 +11,23 @@ from keyshelf.readers.pdf.layout import Block, Style, main_style, median_width, 
 from keyshelf.text import LineJoiner
 
 LABEL = re.compile(
-    r"(?i:a ?b ?s ?t ?r ?a ?c ?t|s ?u ?m ?m ?a ?r ?y|synopsis|r[ée]sum[ée]|resumen|resumo|zusammenfassung|kurzfassung"
+    r"(?i:a ?b ?s ?t ?r ?a ?c ?t|s ?u ?m ?m ?a ?r ?y|synopsis"
+    r"|r[ée]sum[ée]|resumen|resumo|zusammenfassung|kurzfassung"
     r"|riassunto|samenvatting|аннотация|[\[【]?摘 ?要[\]】]?)(\s*[:.：—–|-]+\s*|\s*$|\s+(?=[^a-z]))"
 )
 SUBHEAD = re.compile(
-    r"(?i)(background|objectives?|purpose|aims?|context|importance|introduction|motivation|rationale|design|setting"
-    r"|participants|patients|materials?|method(s|ology)?|(main |principal )?(results?|findings|outcomes?)|discussion"
+    r"(?i)(background|objectives?|purpose|aims?|context"
+    r"|importance|introduction|motivation|rationale|design|setting"
+    r"|participants|patients|materials?|method(s|ology)?"
+    r"|(main |principal )?(results?|findings|outcomes?)|discussion"
     r"|conclusions?|interpretation|significance|implications|trial registration|availability|originality)"
     r"([ /](and |& )?\w+){0,3}(?P<stop> ?[:.—–]|$)?"
 )
 NOT_ABSTRACT = re.compile(
-    r"(?i)ccs concepts|categories and subject|general terms|(\d{4} )?(mathematics subject|ams (subject )?classif|msc)"
-    r"|jel (class|code)|pacs|ocis|citation:|(how to )?cite this|author summary|article (info|history)|highlights$"
+    r"(?i)ccs concepts|categories and subject|general terms"
+    r"|(\d{4} )?(mathematics subject|ams (subject )?classif|msc)"
+    r"|jel (class|code)|pacs|ocis|citation:|(how to )?cite this"
+    r"|author summary|article (info|history)|highlights$"
 )
 AFFILIATION = re.compile(
     r"Universi|Institut|Department|School of|College|Hospital|Laborator|Cent(?:er|re) |Faculty|@"
@@ -37,7 +42,7 @@ def find_abstract(blocks: list[Block], body: Style) -> list[Block]:
     first_page = blocks[0].page if blocks else 0
     front = [block for block in blocks if block.page < first_page + THESIS_FRONT_PAGES]
     for at, block in enumerate(front):
-        if block.page > first_page and _opens_introduction(block):
+        if block.page > first_page and opens_introduction(block):
             break
         is_alone = LABEL.fullmatch(block.text)
         is_early = block.page < first_page + FRONT_PAGES
@@ -56,7 +61,7 @@ def abstract_text(blocks: list[Block], joiner: LineJoiner) -> str:
 def ends_abstract(block: Block) -> bool:
     if KEYWORDS_LABEL.match(block.text) or NOT_ABSTRACT.match(block.text) or LABEL.match(block.text):
         return True
-    return _opens_introduction(block) or (_is_short(block) and bool(number_of(block.text)))
+    return opens_introduction(block) or (_is_short(block) and bool(number_of(block.text)))
 
 
 def _without_label(text: str) -> str:
@@ -68,7 +73,7 @@ def _is_short(block: Block) -> bool:
     return len(block.text) < 60 and len(block.lines) <= 2
 
 
-def _opens_introduction(block: Block) -> bool:
+def opens_introduction(block: Block) -> bool:
     return _is_short(block) and role_of(block.text) == "introduction"
 
 
@@ -79,7 +84,7 @@ def _is_subhead(block: Block) -> bool:
 
 
 def _after_label(label: Block, blocks: list[Block]) -> list[Block]:
-    """The text of a label that stands alone starts just below it or to its right, whatever is read between."""
+    """The text of a label that stands alone starts just below it or to its right, whatever lies between."""
     size = label.style.size
     near = [
         block
@@ -88,7 +93,7 @@ def _after_label(label: Block, blocks: list[Block]) -> list[Block]:
         if (overlap(block, label) and block.top > label.top) or 0 < block.left - label.right < 8 * size
     ]
     for block in sorted(near, key=lambda block: block.top + (0 if overlap(block, label) else 2.5 * size)):
-        if _is_subhead(block) and not (_opens_introduction(block) and block.style.size >= size):
+        if _is_subhead(block) and not (opens_introduction(block) and block.style.size >= size):
             return blocks[blocks.index(block) :]
         if ends_abstract(block) and overlap(block, label):
             break
@@ -145,7 +150,7 @@ def _verdict(
         return "stop" if is_below else "skip"
     if is_below and block.top - last.bottom > _line_distance(found) + 0.9 * style.size:
         return "stop"
-    # Nothing but a heading tells where an abstract ends that looks like the body, or that has left its column.
+    # Only a heading tells where an abstract ends that looks like the body, or that has left its column.
     return "take" if (is_below and not style.looks_like(body)) or _ends_soon(rest, style) else "stop"
 
 
@@ -168,31 +173,26 @@ def _line_distance(blocks: list[Block]) -> float:
 
 def _unlabelled(blocks: list[Block], body: Style) -> list[Block]:
     """The first paragraph of prose, if its look or what follows sets it apart from the body."""
+    opening = enumerate(takewhile(lambda block: not opens_introduction(block), blocks))
+    at = next((at for at, block in opening if _reads_as_abstract(block, body)), None)
+    if at is None:
+        return []
+    first, found = blocks[at], _run(blocks[at:], body)
+    if not _is_subhead(first) and sum(len(block.text) for block in found) > LONGEST_UNLABELLED:
+        return []
     usual_width = median_width([block for block in blocks if block.style.looks_like(body)])
-    for at, block in enumerate(takewhile(lambda block: not _opens_introduction(block), blocks)):
-        if _is_subhead(block) and is_prose(block):
-            return _run(blocks[at:], body)
-        if _reads_as_abstract(block, body):
-            found = _run(blocks[at:], body)
-            rest = blocks[blocks.index(found[-1]) + 1 :]
-            differs = (
-                not block.style.looks_like(body)
-                or abs(block.right - block.left - usual_width) > 2 * body.size
-            )
-            is_headed = (
-                at
-                and _is_short(blocks[at - 1])
-                and (number_of(blocks[at - 1].text) or role_of(blocks[at - 1].text))
-            )
-            is_closed = any(map(ends_abstract, rest)) and _ends_soon(rest, body)
-            if sum(len(part.text) for part in found) > LONGEST_UNLABELLED:
-                return []
-            return found if differs or (is_closed and not is_headed) else []
-    return []
+    differs = not first.style.looks_like(body) or abs(first.right - first.left - usual_width) > 2 * body.size
+    above = [block.text for block in blocks[:at][-1:] if _is_short(block)]
+    if any(number_of(text) or role_of(text) == "background" for text in above):
+        return []  # it has a heading of its own
+    rest = blocks[blocks.index(found[-1]) + 1 :]
+    return found if differs or (any(map(ends_abstract, rest)) and _ends_soon(rest, body)) else []
 
 
 def _reads_as_abstract(block: Block, body: Style) -> bool:
     text = block.text
+    if _is_subhead(block) and is_prose(block):
+        return True
     if len(text.encode()) < SHORTEST or not is_prose(block) or block.style.size < 0.75 * body.size:
         return False
     if (

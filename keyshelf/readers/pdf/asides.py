@@ -7,7 +7,8 @@ from keyshelf.readers.pdf.layout import Block, Style, median_width, overlap
 from keyshelf.text import CJK
 
 CAPTION = re.compile(
-    r"(?i:(supplementary |extended data )?(f ?i ?g(\.| ?u ?r ?[ea])?|t ?a ?b ?(l ?e|leau|elle|la|ela|\.)|algorithm|listing"
+    r"(?i:(supplementary |extended data )?(f ?i ?g(\.| ?u ?r ?[ea])?"
+    r"|t ?a ?b ?(l ?e|leau|elle|la|ela|\.)|algorithm|listing"
     r"|scheme|chart|box|exhibit|abb\.|abbildung|[图表])) ?"
     r"([A-Z]?\.?\d+([.-]\d+)?|[IVX]+\b)(?P<stop> ?[:|—–]|\.(?!\d)|$)?(?P<rest>.*)"
 )
@@ -15,7 +16,8 @@ LETTERS = re.compile(f"[^\\W\\d_]{{2,}}|[{CJK}]")
 MOST_NEIGHBOURS = 400
 LEADER = re.compile(r"(\. ?){6}|…{3}")  # in a table of contents
 SMALL_PRINT = re.compile(
-    r"(?i)©|copyright ©|permission to make digital|(\* ?)?correspond(ing author|ence( to)?:)|e-?mail( address(es)?)?:"
+    r"(?i)©|copyright ©|permission to make digital"
+    r"|(\* ?)?correspond(ing author|ence( to)?:)|e-?mail( address(es)?)?:"
     r"|manuscript received|received:? \d|this (article|work) is (licensed|an open)|this is an open.access"
     r"|(https?://|doi:? ?10\.)\S+$|acm reference format|to cite this"
 )

@@ -3,19 +3,26 @@
 import re
 from itertools import takewhile
 
+from keyshelf.headings import role_of
 from keyshelf.readers.pdf.layout import SEPARATOR, Block, Line
 from keyshelf.text import CJK, clean_line
 
 NOT_A_NAME = re.compile(
-    r"(?i)\b(univ|universi\w*|institut\w*|depart[ae]?ment\w*|dept|school|college|facult\w*|laborator\w*|labs?|cent(er|re)"
-    r"|hospital|academy|research|sciences?|engineering|technolog\w*|medic\w*|inc|ltd|corporation|group|division|society"
-    r"|abstract|article|received|accepted|published|keywords|journal|review|editor|professor|student|author|press"
-    r"|street|road|usa|uk|china|india|germany|france|canada|united|google|microsoft|facebook|report|thesis|access"
+    r"(?i)\b(univ|universi\w*|institut\w*|depart[ae]?ment\w*|dept"
+    r"|school|college|facult\w*|laborator\w*|labs?|cent(er|re)"
+    r"|hospital|academy|research|sciences?|engineering|technolog\w*"
+    r"|medic\w*|inc|ltd|corporation|group|division|society"
+    r"|abstract|article|received|accepted|published|keywords"
+    r"|journal|review|editor|professor|student|author|press"
+    r"|street|road|usa|uk|china|india|germany|france|canada"
+    r"|united|google|microsoft|facebook|report|thesis|access"
     r"|of|the|for|in|on|with|to|from|january|february|september|october|november|december)\b"
 )
 TITLES = re.compile(
-    r"\b((Senior |Student |Life |Graduate Student )?(Member|Fellow),? ?,? IEEE|(Dr|Prof|Mrs?|Ms)\b\.?|Ph\.? ?D\.?|M\.?Sc\.?"
-    r"|(?<=, )(M\.D\.|(MD|MS|MA|BS|BA|BSc|RN|MPH|MBBS|FRCP\w*)\b))|^(?:, )?(?i:by|von|par|authors?:) |\S*@\S*|\([^)]*\)?|\b(iD|Jr|III)\b|(?<=[a-z])ID\b"
+    r"\b((Senior |Student |Life |Graduate Student )?(Member"
+    r"|Fellow),? ?,? IEEE|(Dr|Prof|Mrs?|Ms)\b\.?|Ph\.? ?D\.?|M\.?Sc\.?"
+    r"|(?<=, )(M\.D\.|(MD|MS|MA|BS|BA|BSc|RN|MPH|MBBS|FRCP\w*)\b))|^(?:, )?(?i:by"
+    r"|von|par|authors?:) |\S*@\S*|\([^)]*\)?|\b(iD|Jr|III)\b|(?<=[a-z])ID\b"
 )
 BETWEEN_NAMES = re.compile(r"[,;·•|&，、\d*∗⁎†‡§¶#✉]|\s(?:and|AND|und|et|y|e)\s|^and\s|\sand$")
 PARTICLES = {
@@ -43,12 +50,11 @@ CJK_NAME = re.compile(f"[{CJK}] ?[{CJK}]{{1,3}}")
 NAME_WORD = re.compile(r"[^\W\d_]+([-'’.]+[^\W\d_]+)*\.?")
 
 
-def find_authors(title: list[Block], blocks: list[Block], end: float) -> list[str]:
-    """`blocks` are those of the title's page, and `end` is where its header ends."""
-    others = sorted(
-        (block for block in blocks if block not in title),
-        key=lambda block: (round(block.top / 6), block.left),
-    )
+def find_authors(title: list[Block], blocks: list[Block], abstract: list[Block]) -> list[str]:
+    others = [block for block in blocks if block.page == title[0].page and block not in title]
+    others.sort(key=lambda block: (round(block.top / 6), block.left))
+    ends = (block.top for block in others if block in abstract or role_of(block.text) or _is_paragraph(block))
+    end = next((top for top in ends if top > title[0].top), float("inf"))
     below = [block for block in others if title[-1].bottom < block.top < end][:80]
     above = [block for block in others if 0 < title[0].top - block.bottom < 5 * title[0].style.size]
     for near in (below, above):
@@ -57,6 +63,11 @@ def find_authors(title: list[Block], blocks: list[Block], end: float) -> list[st
         if first := next((line for line in lines if names_in(line.text)), None):
             return list(dict.fromkeys(name for block in near for name in _authors_in(block, first)))
     return []
+
+
+def _is_paragraph(block: Block) -> bool:
+    words = block.text.split()
+    return len(words) > 30 and sum(map(str.islower, words)) > 0.6 * len(words)
 
 
 def _authors_in(block: Block, first: Line) -> list[str]:

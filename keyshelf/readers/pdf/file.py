@@ -29,7 +29,7 @@ MOST_BOOKMARKS = 5000
 class Contents:
     pages: list[Page]
     title: str  # from the metadata, and so not to be trusted
-    outline: list[tuple[str, int]]  # headings, with their depths from 1
+    bookmarks: list[str]
 
 
 def load_contents(path: Path, settings: Settings, on_progress: Callable[[], None]) -> Contents:
@@ -92,13 +92,13 @@ def _cause(code: int | None, head: bytes) -> str:
     return "the PDF is damaged or cut off"
 
 
-def _description(document: pypdfium2.PdfDocument) -> tuple[str, list[tuple[str, int]]]:
-    title, outline = "", []
+def _description(document: pypdfium2.PdfDocument) -> tuple[str, list[str]]:
+    title, bookmarks = "", []
     with suppress(UnicodeError):
         title = clean_line(document.get_metadata_value("Title"))
     with suppress(UnicodeError):
-        outline = [(mark.get_title(), mark.level + 1) for mark in islice(document.get_toc(), MOST_BOOKMARKS)]
-    return title, outline
+        bookmarks = [mark.get_title() for mark in islice(document.get_toc(), MOST_BOOKMARKS)]
+    return title, bookmarks
 
 
 def _read_page(document: pypdfium2.PdfDocument, index: int, scanner: Scanner | None) -> Page:

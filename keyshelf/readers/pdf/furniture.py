@@ -22,7 +22,8 @@ def remove_furniture(pages: list[Page], body: Style) -> None:
         seen = Counter(key for rows in edges for key in {_key(line) for row in rows for line in row})
         repeated = {key for key, count in seen.items() if _is_running(key, count, len(pages), body)}
         counts = [
-            _furniture_rows(page, rows, repeated, body) for page, rows in zip(pages, edges, strict=True)
+            _furniture_rows(page, rows, from_top, repeated, body)
+            for page, rows in zip(pages, edges, strict=True)
         ]
         # A head that names the current section never repeats, but stands where the others do.
         places = Counter(
@@ -72,17 +73,18 @@ def _is_modest(row: Row, body: Style) -> bool:
     return any(line.style.size < 1.15 * body.size for line in row)
 
 
-def _furniture_rows(page: Page, rows: list[Row], repeated: set[Key], body: Style) -> int:
+def _furniture_rows(page: Page, rows: list[Row], from_top: bool, repeated: set[Key], body: Style) -> int:
     """How many of the rows are furniture. White space parts the last of them from the text."""
     count, margin = 0, MARGIN
-    for at, (row, inner) in enumerate(pairwise([*rows, []][: MOST_ROWS + 1]), start=1):
-        depth = min(row[0].baseline, page.height - row[0].baseline) / page.height
+    gaps = [abs(inner[0].baseline - outer[0].baseline) for outer, inner in pairwise(rows)]
+    for at, row in enumerate(rows[:MOST_ROWS]):
+        depth = row[0].baseline if from_top else page.height - row[0].baseline
         is_numbered = any(PAGE_NUMBER.fullmatch(line.text) for line in row) and len(row) <= 3
         is_repeated = any(_key(line) in repeated for line in row)
-        if not (is_numbered or is_repeated) or depth > (WIDEST_MARGIN if at == 1 else margin):
+        if not (is_numbered or is_repeated) or depth > page.height * (margin if at else WIDEST_MARGIN):
             margin = OUTER_MARGIN  # a stamp may stand outside the running head
-        elif not inner or abs(inner[0].baseline - row[0].baseline) > 1.55 * min(
-            body.size, inner[0].style.size
-        ):
-            count = at
+            continue
+        leading = 0 if is_numbered else min(gaps[at + 1 :], default=0)
+        if at == len(gaps) or gaps[at] > max(1.55 * min(body.size, row[0].style.size), 1.05 * leading):
+            count = at + 1
     return count

@@ -25,7 +25,7 @@ class Style(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Span:
-    """Letters in one style: a word, a part of one, or a whole plain line. A space before it is in its text."""
+    """Letters in one style: a word, a part of one, or a whole plain line. Its text may open with a space."""
 
     text: str
     left: float
@@ -97,7 +97,7 @@ def main_style(pieces: Iterable[Line | Span | Block]) -> Style:
 
 
 def _level_lines(lines: list[Line]) -> None:
-    """Sizes in a scan are estimates. A line whose letters are about as tall or as wide as most takes their size."""
+    """Sizes in a scan are estimates. Letters about as tall or as wide as most take their size."""
     long_lines = [line for line in lines if len(line.text) > 30] or lines
     size = median_low(line.style.size for line in long_lines)
     width = max(0.1, median_low((line.right - line.left) / len(line.text) for line in long_lines))

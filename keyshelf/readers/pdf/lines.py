@@ -11,7 +11,7 @@ WIDE_GAP, GUTTER = 2.2, 0.9  # in ems
 LABEL = re.compile(r" ?(\[?\d{1,3}(\.\d+)*[.)\]]?|[IVXA-H]{1,4}\.?|[^\w\s]) ?\|?")
 MARK = re.compile(r"(?:[\s\d,;*∗⁎⋆?†‡§¶#✉☯()\[\]–−-]|[a-z](?![a-z]))+")
 TAKES_AN_EXPONENT = re.compile(r"(?<![^\W\d_])[^\W\d_]{1,2}$|\d$")
-NAME_ENDING = re.compile(r"[A-Z]\S+ [A-Z][aeiou]$")  # "Wei Li"
+NAME_ENDING = re.compile(r"[A-Z]\S+ +[A-Z][aeiou]$")  # "Wei Li"
 GLUED_MARK = re.compile(r"([.,;])(?<=[a-z]{4}.)\d{1,3}(?= |$)")  # some fonts raise their figures themselves
 # TeX's older fonts keep their ligatures where others have control characters.
 TEX_LIGATURES = dict(

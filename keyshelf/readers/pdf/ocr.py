@@ -115,15 +115,16 @@ class Scanner:
         hocr = self._run(image, "-l", language, "-c", "tessedit_create_hocr=1", "-c", "tessedit_do_invert=0")
         if not hocr:
             raise BadFile("OCR failed on one of its pages")
-        lines, confidences = [], []
+        lines: list[Line] = []
+        confidences: list[float] = []
         for row in html.fromstring(hocr).xpath("//span[span[@class='ocrx_word']]"):
             words = [word for word in row if word.text_content().strip()]
             sure = [_properties(word)["x_wconf"][0] for word in words]
             box = _properties(row)
-            upright = "textangle" not in box
+            left, top, right, bottom = (edge / image.scale for edge in box["bbox"])
+            upright = "textangle" not in box and (len(words) < 2 or right - left > bottom - top)
             confidences += sure if upright else [0] * len(sure)
             if words and upright and fmean(sure) > UNSURE:
-                left, _, right, bottom = (edge / image.scale for edge in box["bbox"])
                 slope, offset = box.get("baseline", (0, 0))
                 baseline = bottom + offset / image.scale + slope * (right - left) / 2
                 text = SPACE_IN_CJK.sub("", " ".join(word.text_content().strip() for word in words))

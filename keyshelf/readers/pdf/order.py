@@ -9,7 +9,7 @@ MOST_CUTS = 3
 
 
 def in_reading_order(blocks: list[Block], cuts: int = MOST_CUTS) -> list[Block]:
-    """Whatever spans the gutter parts the page into bands. In each, the left column comes before the right."""
+    """What spans the gutter parts the page into bands. In each, the left column comes before the right."""
     gutter = _gutter(blocks) if cuts else None
     if gutter is None:
         return _row_by_row(blocks)
@@ -21,13 +21,25 @@ def in_reading_order(blocks: list[Block], cuts: int = MOST_CUTS) -> list[Block]:
             bands[bisect_right(tops, block.top - 0.5 * block.style.size)].append(block)
     ordered: list[Block] = []
     for at, band in enumerate(bands):
-        if any(map(_is_wide, band)):
-            ordered += in_reading_order([block for block in band if block.left < gutter], cuts - 1)
-            ordered += in_reading_order([block for block in band if block.left >= gutter], cuts - 1)
-        else:
-            ordered += _row_by_row(band)
-        ordered += spanning[at : at + 1]
+        below = spanning[at : at + 1]
+        ordered += _band_in_order(band, gutter, below, cuts) + below
     return ordered
+
+
+def _band_in_order(band: list[Block], gutter: float, below: list[Block], cuts: int) -> list[Block]:
+    if not any(map(_is_wide, band)):
+        return _row_by_row(band)
+    right = [block for block in band if block.left >= gutter]
+    bottom = max((block.bottom for block in right), default=0)
+    # The heading of a wide paragraph below is too short to reach the gutter, but is not of the left column.
+    last = [
+        block
+        for block in band
+        if block.top > bottom and len(block.lines) == 1 and not block.ends_sentence
+        if below and len(below[0].lines) > 1 and below[0].top - block.bottom < 4 * block.style.size
+    ]
+    left = [block for block in band if block.left < gutter and block not in last]
+    return in_reading_order(left, cuts - 1) + in_reading_order(right, cuts - 1) + _row_by_row(last)
 
 
 def _is_wide(block: Block) -> bool:

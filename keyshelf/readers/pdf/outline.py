@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import mode
 
 from keyshelf.frontmatter import YEAR
 from keyshelf.headings import LONGEST_HEADING, NUMBER, number_of, role_of
@@ -12,56 +13,59 @@ from keyshelf.readers.pdf.layout import Block, Style
 from keyshelf.text import letters_of
 
 NOT_A_HEADING = re.compile(
-    r"(?i)(theorem|lemma|proof|definition|corollary|proposition|remark|example|step)\b[ \d.]*(\(|$)|.*[=@{}≤≥∈]"
+    r"(?i)(theorem|lemma|proof|definition|corollary|proposition|remark|example|step)\b[ \d.]*(\(|$)"
+    r"|.*[=@{}≤≥∈]"
 )
 
 Look = tuple[Style, bool]  # and whether it is in capitals
 
 
-def find_headings(
-    blocks: list[Block], columns: Columns, bookmarks: list[tuple[str, int]]
-) -> dict[Block, int | None]:
+def find_headings(blocks: list[Block], columns: Columns, bookmarks: list[str]) -> dict[Block, int | None]:
     """The headings among the blocks, each with its depth where its look shows one."""
     body = columns.body
-    marked = {_name(title) for title, _ in bookmarks}
     candidates = [block for block in blocks if _may_be_heading(block, body) and not columns.is_cell(block)]
     opens_text = _followed_by_text(blocks, set(candidates), body)
-    sure = [
-        block
-        for block in candidates
-        if (
-            role_of(block.text)
-            and _stands_alone(block, body)
-            and (block in opens_text or role_of(block.text) == "references")
-        )
-        or (_name(block.text) in marked and _stands_out(block, body))
-    ]
-    numbered = [block for block in candidates if number_of(block.text) and block in opens_text]
-    sure += [block for block in numbered if _stands_out(block, body) and block.style.size > 0.85 * body.size]
-    sure += _counting_on(
-        [block for block in numbered if block.style.same_size(body) and not block.ends_sentence], sure, blocks
-    )
-    looks = {_look(block) for block in sure if _stands_out(block, body)}
+    marked = set(map(_name, bookmarks))
+    sure = [block for block in candidates if _is_sure(block, block in opens_text, marked, body)]
+    plain = [block for block in opens_text if block.style.same_size(body) and not block.ends_sentence]
+    sure += _counting_on(plain, sure, blocks)
+
+    found = {*sure, *_lookalikes(opens_text, sure, columns)}
+    found -= set(_among_references([block for block in blocks if block in found]))
+    early = found.intersection(blocks[: len(blocks) // 2])  # where a small "Funding" is in a sidebar
+    found -= {block for block in early if role_of(block.text) == "back" and block.style.size < body.size}
+
+    chapters = [block for block in sure if role_of(block.text) in ("introduction", "body", "discussion")]
+    top = mode(map(_look, chapters)) if chapters else None
+    depths = {block: _depth(block, top) for block in blocks if block in found}
+    if chapters and number_of(chapters[0].text):  # then "2. Speed", in a plainer style, is an item in a list
+        items = [block for block in depths if len(number_of(block.text)) == 1 and not role_of(block.text)]
+        for block in items:
+            if depths[block] == 2:
+                del depths[block]
+    return depths
+
+
+def _is_sure(block: Block, opens_text: bool, marked: set[str], body: Style) -> bool:
+    role = role_of(block.text)
+    if role and _stands_alone(block, body) and (opens_text or role == "references"):
+        return True
+    is_numbered = opens_text and bool(number_of(block.text)) and block.style.size > 0.85 * body.size
+    return _stands_out(block, body) and (is_numbered or (bool(marked) and _name(block.text) in marked))
+
+
+def _lookalikes(opens_text: set[Block], sure: list[Block], columns: Columns) -> Iterator[Block]:
+    """Lines that are prominent, or have the look of a sure heading, or a look that often opens a passage."""
+    body = columns.body
     flush = Counter(
         _look(block) for block in opens_text if _stands_out(block, body) and columns.is_flush(block)
     )
-    looks |= {look for look, count in flush.items() if count > 2 and look[0].size > 0.88 * body.size}
-    found = set(sure) | {
-        block
-        for block in candidates
-        if block in opens_text
-        and not NOT_A_HEADING.match(block.text)
-        and not block.text.endswith((".", ":"))
-        and (_look(block) in looks or _is_prominent(block, body, columns))
-    }
-    found -= set(_among_references([block for block in blocks if block in found]))
-    early = blocks[: len(blocks) // 2]
-    found -= {block for block in early if role_of(block.text) == "back" and block.style.size < body.size}
-    top = Counter(
-        _look(block) for block in sure if role_of(block.text) in ("introduction", "body", "discussion")
-    )
-    top_look = top.most_common(1)[0][0] if top else None
-    return {block: _depth(block, top_look) for block in blocks if block in found}
+    looks = {look for look, count in flush.items() if count > 2 and look[0].size > 0.88 * body.size}
+    looks |= {_look(block) for block in sure if _stands_out(block, body)}
+    for block in opens_text:
+        is_a_name = not NOT_A_HEADING.match(block.text) and not block.text.endswith((".", ":"))
+        if is_a_name and (_look(block) in looks or _is_prominent(block, body, columns)):
+            yield block
 
 
 def _name(heading: str) -> str:
@@ -90,11 +94,8 @@ def _among_references(headings: list[Block]) -> Iterator[Block]:
         role = role_of(block.text)
         if opening and not role:
             is_plainer = block.style.size < 0.9 * opening.style.size or block.style.bold < opening.style.bold
-            if (
-                is_plainer
-                or YEAR.search(block.text)
-                or (opening.text.isupper() and not block.text.isupper() and not block.style.bold)
-            ):
+            is_lower = opening.text.isupper() and not (block.text.isupper() or block.style.bold)
+            if is_plainer or is_lower or YEAR.search(block.text):
                 yield block
                 continue
         opening = block if role == "references" and block.text.lower() != "reference" else None
@@ -145,11 +146,8 @@ def _followed_by_text(blocks: list[Block], candidates: set[Block], body: Style) 
         reach = 60 if is_sure and block.style.size > 0.95 * body.size else 2
         for following in blocks[at + 1 : at + 1 + reach]:
             is_text = is_prose(following) or (following.ends_sentence and following.style.looks_like(body))
-            if (
-                is_text
-                and following.style.size > 0.75 * body.size
-                and (is_sure or not is_caption(following, body))
-            ):
+            is_text = is_text and following.style.size > 0.75 * body.size
+            if is_text and (is_sure or not is_caption(following, body)):
                 found.add(block)
                 break
             if reach == 2 and following not in candidates:

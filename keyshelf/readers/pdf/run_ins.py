@@ -29,7 +29,7 @@ def split_headings(blocks: list[Block], joiner: LineJoiner) -> list[Block]:
     late = set(blocks[len(blocks) // 2 :])  # before that, "Funding:" is in a sidebar
     result: list[Block] = []
     for block in blocks:
-        last, lead = result[-1] if result else None, leads.get(block)
+        last, lead = result[-1] if result else None, leads.get(block, "")
         if last and last.page == block.page and _labels(last, block):
             result[-1] = Block(last.lines + block.lines, block.page, f"{last.text} {block.text}")
         elif lead and (

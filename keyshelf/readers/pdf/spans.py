@@ -1,4 +1,4 @@
-"""A page's text layer as spans. Each call into pdfium costs, so letters are looked at only where styles meet."""
+"""A page's text layer as spans. Calls into pdfium are costly, so only the ends of a span are measured."""
 
 import ctypes
 import re

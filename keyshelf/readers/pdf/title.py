@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from keyshelf.headings import number_of, role_of
 from keyshelf.readers.pdf.asides import is_prose, is_wordy
@@ -11,26 +12,33 @@ from keyshelf.text import LineJoiner, letters_of
 
 COVER_WORDS = re.compile(
     r"(?i)to cite this (article|version)|(institutional|research|open access|university) (repository|archive)"
-    r"|hdl\.handle\.net|eprints|see discussions, stats|your use of the jstor|citation for (the )?published version"
+    r"|hdl\.handle\.net|eprints|see discussions, stats"
+    r"|your use of the jstor|citation for (the )?published version"
     r"|(recommended|suggested) citation|follow this and additional works|take.?down policy|general rights"
     r"|this is (the|an?) (author|accepted|peer.reviewed|post-?print|pre-?print|pdf file of)|document version"
-    r"|terms (and|&) conditions of (access and )?use|please cite (this|the (published|original))|journal pre-?proofs?"
+    r"|terms (and|&) conditions of (access and )?use"
+    r"|please cite (this|the (published|original))|journal pre-?proofs?"
     r"|brought to you (by|for free)|covid-19 resource centre|escholarship|articles you may be interested in"
     r"|you may also like|view the article online|submit your article to this journal|hal is a multi"
 )
 VOLUME_WORDS = re.compile(r"(?i)herausgegeben|jahrgang|edited by|digitized by|\b(volume|tome|band) [IVXL]+\b")
 BANNER = re.compile(
-    r"(?i)((original|research|review|regular|full|short|brief|special|technical|empirical|invited|scientific|open|case"
-    r"|systematic|rapid|length|issue|article|papers?|report|access|communications?|letters?|editorial|perspective"
+    r"(?i)((original|research|review|regular|full|short|brief"
+    r"|special|technical|empirical|invited|scientific|open|case"
+    r"|systematic|rapid|length|issue|article|papers?|report"
+    r"|access|communications?|letters?|editorial|perspective"
     r"|commentary|study|preprint|accepted|author|manuscript|title|contribution|investigation|note"
     r"|art[ií]culos?|artigos?|origina(les|is|le)|originalarbeit|revis(ión|ão))\W*)+$"
-    r"|(the )?(\w+ ){0,2}(journal|proceedings|transactions|annals|bulletin|revista|zeitschrift) (of|on|for|de|für)\b"
-    r"|.*(https?:|www\.|@|©|\bissn\b|\bdoi\b|\bvol(\.|ume) ?\d)|(contents lists )?available (online )?at|sciencedirect"
+    r"|(the )?(\w+ ){0,2}(journal|proceedings|transactions"
+    r"|annals|bulletin|revista|zeitschrift) (of|on|for|de|für)\b"
+    r"|.*(https?:|www\.|@|©|\bissn\b|\bdoi\b|\bvol(\.|ume) ?\d)"
+    r"|(contents lists )?available (online )?at|sciencedirect"
     r"|(\w+ ){0,3}universit(y|é|ät|at|à|eit)( (of|de) \w+( \w+)?)?$|(hhs|nih) public access|arxiv:"
 )
 BYLINE = re.compile(r"(?i:by|von|par) [A-Z]|(\w+ )?(Dr|Prof)\. ")
 AFFILIATION_WORDS = re.compile(r"\b(University|Department|Dept|Institute)\b")
 TITLE_LABEL = re.compile(r"(?i)title ?(:|$) ?")
+NOT_OF_THE_TITLE = re.compile(r"(?i)^(\d{1,2}\.|title ?:) | ?[*∗†‡⋆☆✩]+$")
 LONGEST_TITLE = 350
 
 
@@ -46,20 +54,20 @@ def is_cover(blocks: list[Block]) -> bool:
     return signs >= (2 if has_abstract or len(text) > 2000 else 1)
 
 
-def find_title(
-    blocks: list[Block], body: Style, stated: str, journal: str, joiner: LineJoiner
-) -> list[Block]:
-    """The blocks of this page that make the title. `stated` is the metadata's title; `journal` may name the journal."""
-    for label, following in zip(blocks, [*blocks[1:8], None], strict=False):
-        if match := TITLE_LABEL.match(label.text):
-            label.text = label.text[match.end() :]
-            return [label] if label.text else [following] if following else []
-    stated, journal = letters_of(stated), letters_of(journal)
-    groups = [group for group in _groups(blocks) if _may_be_title(title_text(group, joiner))]
-    scored = [(_score(group, blocks, body, stated, journal), group) for group in groups]
-    score, best = max(scored, key=lambda pair: pair[0], default=(0, []))
-    if score <= 1.02:
+def find_title(blocks: list[Block], body: Style, stated: str, journal: str) -> list[Block]:
+    """The blocks of this page that make the title. `stated` is the metadata's; `journal` may name one."""
+    for label, following in pairwise(blocks[:9]):
+        if TITLE_LABEL.match(label.text):
+            return [following] if TITLE_LABEL.fullmatch(label.text) else [label]
+    stated = letters_of(stated)[:LONGEST_TITLE]
+    scored = [
+        (prominence * _likelihood(group, blocks, body, letters_of(journal)), group)
+        for group in _groups(blocks)
+        if _may_be_title(_text(group)) and (prominence := _prominence(group, blocks, body, stated)) > 1.1
+    ]
+    if not scored:
         return []
+    _, best = max(scored, key=lambda pair: pair[0])
     above = [block for block in blocks if overlap(block, best[0]) and block.bottom < best[0].top]
     if best[0].text.partition(" ")[0] in ("from", "a", "an", "the", "and", "of", "for", "in") and above:
         best = [max(above, key=lambda block: block.bottom), *best]  # it was only the second half
@@ -67,7 +75,11 @@ def find_title(
 
 
 def title_text(blocks: list[Block], joiner: LineJoiner) -> str:
-    return re.sub(r"^\d{1,2}\. ", "", joiner.join(block.text for block in blocks)).rstrip("*∗†‡⋆☆✩ ")
+    return NOT_OF_THE_TITLE.sub("", joiner.join(block.text for block in blocks))
+
+
+def _text(group: list[Block]) -> str:
+    return " ".join(block.text for block in group)
 
 
 def _groups(blocks: list[Block]) -> list[list[Block]]:
@@ -91,25 +103,27 @@ def _may_be_title(text: str) -> bool:
     return 3 < len(text) <= LONGEST_TITLE and is_wordy(text) and not is_heading and not BANNER.match(text)
 
 
-def _score(group: list[Block], blocks: list[Block], body: Style, stated: str, journal: str) -> float:
-    first, text = group[0], " ".join(block.text for block in group)
-    name, words = letters_of(text), len(text.encode()) / 7
-    has_authors = _has_authors(group[-1], blocks, body)
+def _prominence(group: list[Block], blocks: list[Block], body: Style, stated: str) -> float:
+    """1 for a line of the body."""
+    first, text = group[0], _text(group)
     score = min(first.style.size / body.size, 3) * (1.12 if first.style.bold or text.isupper() else 1)
-    if len(stated) > 12 and SequenceMatcher(None, name, stated[:LONGEST_TITLE]).ratio() > 0.85:
+    if len(stated) > 12 and SequenceMatcher(None, letters_of(text), stated).ratio() > 0.85:
         score *= 1.8
-    elif not has_authors and words < 6:  # perhaps the journal's name
-        score *= 0.6 if name in journal or words < 3 else 0.85
-    if AFFILIATION_WORDS.search(text):
-        score *= 0.8
-    if has_authors:
+    if _has_authors(group[-1], blocks, body):
         score *= 1.3
-    prose_above = sum(
-        len(block.text)
-        for block in blocks
-        if block.bottom < first.top and len(block.lines) > 2 and is_prose(block)
+    above = (
+        block for block in blocks if block.bottom < first.top and len(block.lines) > 2 and is_prose(block)
     )
-    return score * (0.6 if prose_above > 600 else 1)
+    return score * (0.6 if sum(len(block.text) for block in above) > 600 else 1)
+
+
+def _likelihood(group: list[Block], blocks: list[Block], body: Style, journal: str) -> float:
+    """Less than 1 for what may be the name of a journal or an institution."""
+    text = _text(group)
+    words = len(text.encode()) / 7
+    if words < 6 and not _has_authors(group[-1], blocks, body):
+        return 0.6 if words < 3 or letters_of(text) in journal else 0.85
+    return 0.8 if AFFILIATION_WORDS.search(text) else 1
 
 
 def _has_authors(title: Block, blocks: list[Block], body: Style) -> bool:
