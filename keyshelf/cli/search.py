@@ -25,18 +25,23 @@ WORDS_WITH_A_MINUS = {"ignore_unknown_options": True, "help_option_names": ["--h
 Words = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[QUERY]", help='Words, "exact phrases" and -excluded words. None lists every paper.'
+        metavar="QUERY", help='Words, "exact phrases" and -excluded words. None lists every paper.'
     ),
 ]
 Keyphrases = Annotated[
-    list[str] | None, typer.Option(help="Only papers with this keyphrase. Repeat to narrow.")
+    list[str] | None,
+    typer.Option(metavar="PHRASE", help="Only papers with this keyphrase. Repeat to narrow."),
 ]
-Authors = Annotated[list[str] | None, typer.Option(help="Only papers by this author, spelled as listed.")]
-Folders = Annotated[list[str] | None, typer.Option(help="Only papers in this folder, named as listed.")]
-Year = Annotated[str | None, typer.Option(help="A year, or a range such as 2015-2020.")]
+Authors = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Only papers by this author, spelled as listed.")
+]
+Folders = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Only papers in this folder, named as listed.")
+]
+Year = Annotated[str | None, typer.Option(metavar="YEARS", help="A year, or a range such as 2015-2020.")]
 Mode = Annotated[Literal["hybrid", "text", "semantic"], typer.Option(help="By words, by meaning, or both.")]
 Sort = Annotated[Literal["relevance", "newest", "oldest"], typer.Option(help="The order of the results.")]
-Output = Annotated[Path | None, typer.Option(help="Write to this file.", dir_okay=False)]
+Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Write to this file.", dir_okay=False)]
 
 
 @commands.command(context_settings=WORDS_WITH_A_MINUS)
@@ -49,8 +54,8 @@ def search(
     folder: Folders = None,
     mode: Mode = "hybrid",
     sort: Sort = "relevance",
-    size: Annotated[int, typer.Option(help="How many hits to show.")] = 10,
-    offset: Annotated[int, typer.Option(help="How many hits to skip.")] = 0,
+    size: Annotated[int, typer.Option(metavar="N", help="How many hits to show.")] = 10,
+    offset: Annotated[int, typer.Option(metavar="N", help="How many hits to skip.")] = 0,
     show_query: Annotated[
         bool, typer.Option("--show-query", help="Print the requests to Elasticsearch.")
     ] = False,
@@ -102,9 +107,11 @@ def export(
 @commands.command()
 def kibana(
     url: Annotated[
-        str | None, typer.Option(help="Kibana's address, in place of KEYSHELF_KIBANA_URL.")
+        str | None, typer.Option(metavar="URL", help="Kibana's address, in place of KEYSHELF_KIBANA_URL.")
     ] = None,
-    output: Annotated[Path | None, typer.Option(help="Write an .ndjson file to import by hand.")] = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write an .ndjson file to import by hand.")
+    ] = None,
 ) -> None:
     """Install the dashboard in Kibana, or write it to a file."""
     from keyshelf.indexer.dashboard import dashboard_file

@@ -10,8 +10,10 @@ from keyshelf.cli.output import say
 
 commands = typer.Typer()
 
-Host = Annotated[str | None, typer.Option(help="Where the page listens.  [default: 127.0.0.1]")]
-Port = Annotated[int | None, typer.Option(help="Its port.  [default: 8765]")]
+Host = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Where the page listens.  [default: 127.0.0.1]")
+]
+Port = Annotated[int | None, typer.Option(metavar="N", help="Its port.  [default: 8765]")]
 
 
 @commands.command()

@@ -10,7 +10,8 @@ import Stemmer
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Japanese, Chinese, Korean
 ACCENTS = "\u0300-\u036f"
-WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+(?:[{ACCENTS}]+[^\W_{UNSPACED}]*)*")
+LANGUAGE_NAME = r"[A-Za-z](?:\+\+|#)(?!\w)"  # C++ is not C
+WORD = re.compile(rf"{LANGUAGE_NAME}|[{UNSPACED}]+|[^\W_{UNSPACED}]+(?:[{ACCENTS}]+[^\W_{UNSPACED}]*)*")
 IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 ACCENT = re.compile(f"[{ACCENTS}]")
 IDENTIFIER_FRAME = re.compile(
@@ -51,6 +52,13 @@ def exact_key(text: str) -> str:
 def identifier_key(text: str) -> str:
     """A DOI or an arXiv number, without its link, label or version."""
     return IDENTIFIER_FRAME.sub("", exact_key(text))
+
+
+def commonness(word: str) -> float:
+    """On the Zipf scale of English: 0 is unknown, 3 is once in a million words, and 6 once in a thousand."""
+    from wordfreq import zipf_frequency  # slow to load, and needed only for words that the library lacks
+
+    return zipf_frequency(word, "en")
 
 
 def terms(text: str) -> list[str]:

@@ -13,7 +13,10 @@ SMOOTHED_HITS = 50
 SMOOTHING_NEIGHBOURS = 5
 SMOOTHING = 0.4
 LONER = 0.05
+
 MEANING_FLOOR = 0.3
+DOUBTFUL_FLOOR = 0.45
+PASSAGE_HANDICAP = 0.05  # among a paper's many passages, one is often fairly close by chance
 MEANING_SHARE_OF_BEST = 0.6
 
 
@@ -41,9 +44,12 @@ def fuse(candidates: Candidates, query: Vectors, words_share: float) -> Vectors:
     return _smoothed(scores(unit(query + feedback)), candidates.vectors)
 
 
-def near_enough(candidates: Candidates, query: Vectors) -> NDArray[np.bool_]:
-    """Which papers are results by their meaning alone."""
-    cosines = np.maximum(candidates.vectors @ query, candidates.passages * candidates.passage_known)
+def near_enough(candidates: Candidates, query: Vectors, doubtful: bool) -> NDArray[np.bool_]:
+    """Which papers are results by their meaning alone. A `doubtful` query may be gibberish."""
+    cosines = candidates.vectors @ query
+    if doubtful:
+        return cosines >= DOUBTFUL_FLOOR
+    cosines = np.maximum(cosines, candidates.passages * candidates.passage_known - PASSAGE_HANDICAP)
     return cosines >= max(MEANING_FLOOR, MEANING_SHARE_OF_BEST * cosines.max())
 
 

@@ -28,7 +28,8 @@ def index_body(dimensions: int) -> dict[str, Any]:
         "heading": {**KEYWORD, **IN_TEXT},
         "part": KEYWORD,
         "page": INTEGER,
-        "stems": {**STEMS, "index_options": "freqs", "copy_to": "text_stems"},
+        # Without norms, a scrap of a sentence doesn't beat a paragraph for being short.
+        "stems": {**STEMS, "index_options": "freqs", "norms": False, "copy_to": "text_stems"},
         "vector": vector,
     }
     fields = {

@@ -5,7 +5,7 @@ from itertools import compress
 import numpy as np
 
 from keyshelf.encoders.protocol import Vectors, unit
-from keyshelf.indexer.analysis import WORD
+from keyshelf.indexer.analysis import WORD, commonness, terms
 from keyshelf.indexer.bulk import Json
 from keyshelf.indexer.fusion import Candidates, fuse, near_enough
 from keyshelf.indexer.packed import unpack_sketch
@@ -21,6 +21,7 @@ EXACT_DEPTH = 1000
 WORDS_SHARE = {"hybrid": 0.5, "semantic": 0.0}
 WORDS_SHARE_OF_BEST = 0.4  # a paper that lacks some of the words is a result if it scores this well
 EXACT_BONUS = 1.0
+RAREST_WORD = 2.0
 
 
 def best_papers(reader: IndexReader, query: Query, mode: Mode, vector: Vectors | None) -> dict[str, float]:
@@ -31,11 +32,12 @@ def best_papers(reader: IndexReader, query: Query, mode: Mode, vector: Vectors |
         found["words"] = []
     scores = {id_of(hit): hit["sort"][0] / found["words"][0]["sort"][0] for hit in found["words"]}
     results = {id for id, score in scores.items() if score >= WORDS_SHARE_OF_BEST}
-    if vector is not None and found["papers"] and (words_occur or _in_a_dictionary(query)):
+    if vector is not None and found["papers"]:
         ids, candidates = _candidates(found, scores, len(vector))
         scores = dict(zip(ids, fuse(candidates, vector, WORDS_SHARE[mode]).tolist(), strict=True))
+        near = near_enough(candidates, vector, doubtful=not (words_occur or _is_english(query)))
         # A paper that holds a quoted phrase has shown that it is on the subject.
-        results.update(ids if query.phrases else compress(ids, near_enough(candidates, vector)))
+        results.update(ids if query.phrases else compress(ids, near))
     for id in map(id_of, found["exact"]):
         scores[id] = scores.get(id, 0) + EXACT_BONUS
         results.add(id)
@@ -73,8 +75,7 @@ def _candidates(
     )
 
 
-def _in_a_dictionary(query: Query) -> bool:
+def _is_english(query: Query) -> bool:
     """An encoder gives gibberish a vector too, often close to some formula. Real words tell them apart."""
-    from wordfreq import word_frequency
-
-    return any(word_frequency(word, "en") for word in WORD.findall(query.wanted))
+    words = [word for word in WORD.findall(query.wanted) if terms(word)]
+    return 2 * sum(word.isalpha() and commonness(word) >= RAREST_WORD for word in words) > len(words)

@@ -3,7 +3,7 @@
 import re
 from math import log
 
-from keyshelf.indexer.analysis import terms
+from keyshelf.indexer.analysis import commonness, terms
 from keyshelf.indexer.bulk import Json
 from keyshelf.indexer.facets import counts, literal_pattern
 from keyshelf.indexer.query import Query
@@ -13,6 +13,8 @@ from keyshelf.keyphrases.canonical import canonical
 
 LONGEST_PREFIX = 100
 MOST_WORDS_CHECKED = 12
+LEAST_LIKENESS = 0.7
+EVERYDAY_WORD = 3.0  # no misspelling, though no paper holds it
 CHECKED_WORD = re.compile(r"\b[^\W\d_]{4,40}(?:['’]s)?\b")
 
 
@@ -37,16 +39,22 @@ def spelling_request(query: Query) -> Json:
 
 def read_spelling(query: Query, reply: Json) -> str | None:
     """The query with its misspelled words mended, if it has any."""
-    mended = {}
-    for entry in reply.get("suggest", {}).get("spelling", []):
-        options = [option for option in entry["options"] if option["score"] >= 0.7]
-        if not options:
-            continue
-        # Of two spellings about as close, the common one was likelier meant.
-        best = max(options, key=lambda option: option["score"] + 0.03 * log(option["freq"]))["text"]
-        # Another form of the same word was searched already, except between quotes.
-        if query.phrases or all(terms(option["text"]) != terms(entry["text"]) for option in options):
-            mended[entry["text"]] = best
+    entries = reply.get("suggest", {}).get("spelling", [])
+    mended = {entry["text"]: word for entry in entries if (word := _meant(entry, bool(query.phrases)))}
     return (
         CHECKED_WORD.sub(lambda word: mended.get(word[0].lower(), word[0]), query.typed) if mended else None
     )
+
+
+def _meant(entry: Json, quoted: bool) -> str | None:
+    typed, options = (
+        entry["text"],
+        [option for option in entry["options"] if option["score"] >= LEAST_LIKENESS],
+    )
+    # Another form of the same word was searched already, except between quotes.
+    if forms := [option["text"] for option in options if terms(option["text"]) == terms(typed)]:
+        return forms[0] if quoted else None
+    if not options or commonness(typed) >= EVERYDAY_WORD:
+        return None
+    # Of two spellings about as close, the common one was likelier meant.
+    return max(options, key=lambda option: option["score"] + 0.03 * log(option["freq"]))["text"]

@@ -84,6 +84,7 @@ def test_nonsense_finds_nothing(library, mode, query):
         ('"schrodinger\'s naive"', '"schrödinger\'s naïve"'),
         ("protein folding", None),
         ("mermaids", None),
+        ("white", None),
     ],
 )
 def test_a_misspelling_gets_a_suggestion(library, query, suggestion):

@@ -28,6 +28,10 @@ def test_forms_of_a_word_share_their_terms(one, other):
     assert terms(one) == terms(other) != []
 
 
+def test_a_programming_language_keeps_its_signs():
+    assert terms("C, C++, C# and k-means++") == ["c", "c++", "c#", "k", "mean"]
+
+
 def test_unspaced_scripts_are_cut_into_pairs():
     assert terms("DNA蛋白质") == ["dna", "蛋白", "白质"]
 
