@@ -90,7 +90,8 @@ def load_settings(**overrides: Any) -> Settings:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
         label = f"--{name}" if name in given else f"KEYSHELF_{name.upper()}"
-        raise BadSetting(f"{label}: {problem['msg']}") from None
+        cause = "use only lower-case letters, digits, - and _" if name == "index" else problem["msg"]
+        raise BadSetting(f"{label}: {cause}") from None
     except UnicodeDecodeError:
         raise BadSetting(".env is not UTF-8 text: save it as UTF-8") from None
     except OSError as error:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from keyshelf.cli.output import AsJson, say, show, show_json
+from keyshelf.cli.web import Host, Port
 
 if TYPE_CHECKING:
     from keyshelf.settings import Settings
@@ -27,10 +28,8 @@ Exclude = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Leav
 @commands.command()
 def serve(
     folders: Folders,
-    host: Annotated[
-        str | None, typer.Option(metavar="HOST", help="Where the page listens.  [default: 127.0.0.1]")
-    ] = None,
-    port: Annotated[int | None, typer.Option(metavar="N", help="Its port.  [default: 8765]")] = None,
+    host: Host = None,
+    port: Port = None,
     include: Include = None,
     exclude: Exclude = None,
 ) -> None:
