@@ -32,11 +32,10 @@ Keyphrases = Annotated[
     list[str] | None,
     typer.Option(metavar="PHRASE", help="Only papers with this keyphrase. Repeat to narrow."),
 ]
-Authors = Annotated[
-    list[str] | None, typer.Option(metavar="NAME", help="Only papers by this author, spelled as listed.")
-]
+Authors = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only papers by this author.")]
 Folders = Annotated[
-    list[str] | None, typer.Option(metavar="NAME", help="Only papers in this folder, named as listed.")
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Only papers in this folder: as listed, or a full path."),
 ]
 Year = Annotated[str | None, typer.Option(metavar="YEARS", help="A year, or a range such as 2015-2020.")]
 Mode = Annotated[Literal["hybrid", "text", "semantic"], typer.Option(help="By words, by meaning, or both.")]

@@ -1,9 +1,8 @@
 """Kibana's saved objects for a library, in the shapes of Kibana 8's own exports."""
 
 import json
-from typing import Any
 
-Json = dict[str, Any]
+from keyshelf.indexer.bulk import Json
 
 EVERYTHING = {"query": "", "language": "kuery"}
 VERSIONS = {"index-pattern": "8.0.0", "search": "10.5.0", "dashboard": "10.2.0"}

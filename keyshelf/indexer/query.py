@@ -4,12 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 from keyshelf.indexer.analysis import WORD, exact_key, identifier_key, terms
-
-Clause = dict[str, Any]
+from keyshelf.indexer.bulk import Json
 
 # With these, a query stays under the 1,024 clauses that the smallest node allows.
 MAX_TERMS = 100
@@ -33,7 +32,7 @@ class Query:
     phrases: list[str]
     excluded: list[str]
 
-    @property
+    @cached_property
     def terms(self) -> list[str]:
         found = terms(self.wanted)
         kept = set(list(dict.fromkeys(found))[:MAX_TERMS])
@@ -64,7 +63,7 @@ def parse_query(text: str) -> Query:
     return Query(" ".join(text.split()), " ".join(wanted), phrases[:MAX_OPERATORS], excluded[:MAX_OPERATORS])
 
 
-def operators_clause(query: Query) -> Clause:
+def operators_clause(query: Query) -> Json:
     """Quoted phrases and excluded words, which bind in every mode."""
     banned = [{"match_phrase": {"text": words}} for words in query.excluded]
     # One word is excluded in all its forms. Stems lack the little words that tell phrases apart.
@@ -74,7 +73,7 @@ def operators_clause(query: Query) -> Clause:
     return {"bool": {"filter": required or [{"match_all": {}}], "must_not": banned}}
 
 
-def words_clause(query: Query, most: bool = False) -> Clause:
+def words_clause(query: Query, most: bool = False) -> Json:
     """BM25 over the papers that hold any of the words, or `most` of them."""
     found = query.terms
     # Stop words and lone Chinese characters have no stems, but the original text has them.
@@ -90,7 +89,7 @@ def words_clause(query: Query, most: bool = False) -> Clause:
     return {"bool": {"must": {"combined_fields": words}, "should": bonuses}}
 
 
-def exact_clause(query: Query) -> Clause:
+def exact_clause(query: Query) -> Json:
     """The papers whose title, author, DOI or arXiv number is just what was typed."""
     key = exact_key(query.wanted)
     keys = [
@@ -104,10 +103,10 @@ def exact_clause(query: Query) -> Clause:
     return {"bool": {"should": [named, verbatim] if key else [verbatim]}}
 
 
-def passage_clause(query: Query) -> Clause:
+def passage_clause(query: Query) -> Json:
     """Scores the passages of a hit, to choose the one to show."""
     found = query.terms
-    should: list[Clause] = [{"match": {"passages.stems": " ".join(dict.fromkeys(found))}}]
+    should: list[Json] = [{"match": {"passages.stems": " ".join(dict.fromkeys(found))}}]
     should += [_phrase("passages.text", [phrase], 10) for phrase in query.phrases]
     if len(found) <= MAX_PAIRS:
         should.append(_phrase("passages.text", [query.wanted]))
@@ -120,5 +119,5 @@ def passage_clause(query: Query) -> Clause:
     }
 
 
-def _phrase(field: str, words: Sequence[str], boost: float = 1) -> Clause:
+def _phrase(field: str, words: Sequence[str], boost: float = 1) -> Json:
     return {"match_phrase": {field: {"query": " ".join(words), "boost": boost}}}

@@ -20,7 +20,7 @@ EXACT_DEPTH = 1000
 
 WORDS_SHARE = {"hybrid": 0.5, "semantic": 0.0}
 WORDS_SHARE_OF_BEST = 0.4  # a paper that lacks some of the words is a result if it scores this well
-EXACT_BONUS = 1.0
+EXACT_BONUS = 2.0  # other scores end at 1
 RAREST_WORD = 2.0
 
 

@@ -37,8 +37,10 @@ class Selection(BaseModel):
 
     q: Text = Field("", description='Words, "exact phrases" and -excluded words. Empty selects every paper.')
     keyphrase: Values = Field([], description="Papers must have all of these.")
-    author: Values = Field([], description="Papers must have all of these, spelled as in the facet.")
-    folder: Values = Field([], description="Papers must lie in all of these, named as in the facet.")
+    author: Values = Field([], description="Papers must have all of these names or surnames.")
+    folder: Values = Field(
+        [], description="Papers must lie in all of these, as in the facet or by full path."
+    )
     year: Years = Field("", description="A year, or a range: 2019, 2015-2020, 2015- or -2020.")
     mode: Mode = "hybrid"
     sort: Sort = "relevance"

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from keyshelf.encoders.protocol import Vectors
 from keyshelf.indexer import facets, suggest
 from keyshelf.indexer.bulk import Json
+from keyshelf.indexer.filters import filter_clauses, resolve_keyphrase
 from keyshelf.indexer.hits import make_hits
 from keyshelf.indexer.query import operators_clause, parse_query, words_clause
 from keyshelf.indexer.ranking import best_papers
@@ -27,8 +28,8 @@ class Search:
         self._reader = reader
         self._query = query = parse_query(selection.q)
         self._sort = "newest" if query.browses and selection.sort == "relevance" else selection.sort
-        self._keyphrases = [facets.resolve_keyphrase(reader, typed) for typed in selection.keyphrase]
-        self._filters = facets.filter_clauses(selection, self._keyphrases)
+        self._keyphrases = [resolve_keyphrase(reader, typed) for typed in selection.keyphrase]
+        self._filters = filter_clauses(reader, selection, self._keyphrases)
         self._vector = None
         if query.has_words and selection.mode != "text" and (vector := embed(query.wanted)).any():
             self._vector = vector

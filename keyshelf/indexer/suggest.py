@@ -5,7 +5,8 @@ from math import log
 
 from keyshelf.indexer.analysis import commonness, terms
 from keyshelf.indexer.bulk import Json
-from keyshelf.indexer.facets import counts, literal_pattern
+from keyshelf.indexer.facets import counts
+from keyshelf.indexer.filters import literal_pattern
 from keyshelf.indexer.query import Query
 from keyshelf.indexer.reading import IndexReader
 from keyshelf.indexer.results import Count

@@ -19,11 +19,15 @@ COOKIE_SECONDS = 90 * 24 * 3600
 READS = ("GET", "HEAD")
 HOST = re.compile(r"(\[[0-9a-f:]+\]|[^:]+)(:\d+)?")
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
-    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Frame-Options": "SAMEORIGIN",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache, private",
+}
+# Not for PDFs: browsers' own viewers trip over these.
+PAGE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
 }
 
 
@@ -51,7 +55,10 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(
+                    HEADERS if headers.get("content-type") == "application/pdf" else HEADERS | PAGE_HEADERS
+                )
             await send(message)
 
         if scope["type"] != "http":

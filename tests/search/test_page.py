@@ -54,8 +54,8 @@ def heading(page):
 
 def test_from_the_opening_view_through_facets_and_back(page, web):
     page.goto(web.address)
-    page.get_by_label("gnome farming, 2003–04: 30 papers").click()
-    expect(heading(page)).to_have_text("30 papers")
+    page.get_by_label("gnome farming, 2003: 15 papers").click()
+    expect(heading(page)).to_have_text("15 papers")
     facet = page.get_by_role("region", name="Authors").get_by_role("link").first
     count = facet.locator(".count").inner_text()
     facet.click()
@@ -64,8 +64,8 @@ def test_from_the_opening_view_through_facets_and_back(page, web):
     expect(page.locator(".hit")).to_have_count(int(count))
     page.go_back()
     page.get_by_role("link", name="Next").click()
-    expect(page.get_by_text("Page 2 of 3")).to_be_visible()
-    page.get_by_label("Remove the filter 2003-2004").click()
+    expect(page.get_by_text("Page 2 of 2")).to_be_visible()
+    page.get_by_label("Remove the filter 2003").click()
     expect(heading(page)).to_have_text("132 papers")
     with page.expect_download() as download:
         page.get_by_role("link", name="BibTeX").click()

@@ -123,7 +123,10 @@ def test_no_typed_text_causes_an_error(library, text):
 
 @pytest.mark.parametrize("piece", ["w{} ", '"p{} q" ', "-n{} ", "{}", "蛋白{}", "wheat "])
 def test_a_huge_query_is_answered(library, piece):
-    assert library.search("".join(map(piece.format, range(5000))))["total"] <= PAPERS
+    text = "".join(map(piece.format, range(5000)))
+    assert library.search(text)["total"] <= PAPERS
+    assert library.search(keyphrase=text, author=text, folder=f"/{text}")["total"] == 0
+    assert library.suggest(text) == []
 
 
 @every_mode
@@ -172,10 +175,12 @@ def test_scores_fall_down_the_list_and_years_follow_the_sort(library):
     ]
 
 
-def test_filters_narrow(library, found):
+def test_filters_narrow(library, found, shelf):
     assert library.search(keyphrase="wheat yield")["total"] == 12
     assert found(keyphrase=["Wheat-Yields", "frost damage"]) == ["crop001"]
     assert found(keyphrase="heat shocks") == found(folder="shelf/biology") == ["dragon"]
+    assert found(folder=f"{shelf.root}/biology/") == found(author="sklodowska") == ["dragon"]
+    assert found(author="QUILL, Ivo") == ["dragon"]
     assert found(year="2019-2021") == ["dragon", "origami"]
 
 

@@ -22,7 +22,7 @@ export async function overview(signal) {
     {},
     h("div.toolbar", {}, h("h1", {}, counted(total, "paper"), span), browse),
     facets.keyphrases.length > 0 && panel("What the library is about", cloud(facets.keyphrases)),
-    trends.length > 0 && years.length > 0 && panel("Leading keyphrases over the years", chart(trends, facets.years)),
+    trends.some((trend) => trend.years.length) && panel("Leading keyphrases over the years", chart(trends)),
     h("section.newest", {}, h("h2.label", {}, "Newest papers"), h("ol.hits", {}, hits.map((hit) => hitItem(hit)))),
   );
   // Redrawing would take the keyboard's place away, so it waits while that is in the view.
@@ -55,8 +55,9 @@ function cloud(keyphrases) {
 }
 
 /** A table of dots, a row a keyphrase. A dot's area is its number of papers, and it links to them. */
-function chart(trends, allYears) {
-  const periods = splitYears(allYears, innerWidth < 700 ? 6 : 14);
+function chart(trends) {
+  const allYears = trends.flatMap(({ years }) => years).sort((one, other) => one.value - other.value);
+  const periods = splitYears(allYears, innerWidth < 700 ? 5 : 14);
   const within = (years, { first, last }) =>
     years.reduce((sum, { value, count }) => sum + (value >= first && value <= last ? count : 0), 0);
   const most = Math.max(...trends.flatMap(({ years }) => periods.map((period) => within(years, period))));
@@ -81,7 +82,7 @@ function chart(trends, allYears) {
 function splitYears(years, most) {
   const total = years.reduce((sum, { count }) => sum + count, 0);
   let seen = 0;
-  const start = years.find(({ count }) => (seen += count) > total / 20).value;
+  const start = years.find(({ count }) => (seen += count) > total / 12).value;
   const [oldest, newest] = [years[0].value, years.at(-1).value];
   const length = Math.ceil((newest - start + 1) / most);
   const periods = [];
