@@ -16,6 +16,7 @@ ACCENTS = dict(
 )
 
 ASCII_CONTROLS = bytes([*range(10), *range(11, 32), 127])
+UNUSUAL = re.compile("[^\n -_a-~°±·À-žα-ω–—‘’“”•…−]")
 LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 # Controls, invisible marks, lone surrogates, and glyphs that a font never named.
 NOT_TEXT = re.compile(
@@ -36,7 +37,7 @@ STANDS_ALONE = {"pre", "self", "well", "non", "semi", "high", "low", "long", "sh
 
 def clean(text: str) -> str:
     """Whole words and single spaces, with a line for each paragraph and no empty lines."""
-    if not _is_plain_ascii(text):
+    if not _is_plain_ascii(text) and UNUSUAL.search(text):
         text = ODD_SPACE.sub(" ", NOT_TEXT.sub("", LINE_END.sub("\n", text)))
         text = DISPLAY_FORMS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
         text = SPLIT_ACCENT.sub(_accented, TRAILING_CEDILLA.sub("\u0327", text))

@@ -12,7 +12,8 @@ PAPER = tei(
     "We count the moss.",
     source="""<analytic><author>
         <persName><forename>Ada</forename><forename>B</forename>
-        <surname>Moss</surname></persName></author><author><affiliation>A college</affiliation></author></analytic>
+        <surname>Moss</surname>
+        </persName></author><author><affiliation>A college</affiliation></author></analytic>
         <monogr><imprint><date when="2021-03"/></imprint></monogr>
         <idno type="arXiv">arXiv:2103.00001v2[q-bio]</idno>""",
     profile="<textClass><keywords>moss; damp walls</keywords></textClass>",

@@ -56,5 +56,6 @@ def _body_style(pages: list[Page]) -> Style:
     prose = [line for line in paper if len(line.text) > 30]
     if len(prose) < 30:
         largest = max(line.style.size for line in lines)  # with so little text, the title could outvote it
-        prose = [line for line in lines if line.style.size < largest or largest < 13] or lines
+        smaller = [line for line in lines if line.style.size < largest or largest < 13]
+        prose = [line for line in smaller if not line.style.bold] or smaller or lines
     return main_style(prose)

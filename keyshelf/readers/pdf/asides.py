@@ -12,6 +12,7 @@ CAPTION = re.compile(
     r"|scheme|chart|box|exhibit|abb\.|abbildung|[图表])) ?"
     r"([A-Z]?\.?\d+([.-]\d+)?|[IVX]+\b)(?P<stop> ?[:|—–]|\.(?!\d)|$)?(?P<rest>.*)"
 )
+NOT_LOWER_CASE = bytes(code for code in range(256) if not 97 <= code <= 122)
 LETTERS = re.compile(f"[^\\W\\d_]{{2,}}|[{CJK}]")
 MOST_NEIGHBOURS = 400
 LEADER = re.compile(r"(\. ?){6}|…{3}")  # in a table of contents
@@ -34,6 +35,8 @@ def is_caption(block: Block, body: Style) -> bool:
 
 def is_wordy(text: str, share: float = 0.55) -> bool:
     sample = text[:160]
+    if len(sample.encode().translate(None, NOT_LOWER_CASE)) > 0.7 * len(sample):  # plain prose, told quickly
+        return True
     return sum(map(len, LETTERS.findall(sample))) > share * (len(sample) - sample.count(" "))
 
 

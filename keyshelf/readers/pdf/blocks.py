@@ -53,14 +53,12 @@ def _stacks(lines: list[Line], leadings: Leadings) -> list[list[Line]]:
         size = line.style.size
         leading = leadings.get((round(size), line.style.font)) or leadings.get((round(size), None), 0)
         reach = size * max(1.45, 1.2 * leading)
-        stack = next(
-            (stack for stack in reversed(recent) if overlap(stack[-1], line) or _fills(stack, line)), None
-        )
+        stack = _stack_above(line, recent)
         if stack and _fills(stack, line):
             stack[-1].text, stack[-1].right = f"{stack[-1].text} {line.text}", line.right
             continue
         if stack:
-            recent = [other for other in recent if other is not stack]
+            recent.remove(stack)
         if (
             stack
             and 0.5 * size < line.baseline - stack[-1].baseline <= reach
@@ -70,8 +68,19 @@ def _stacks(lines: list[Line], leadings: Leadings) -> list[list[Line]]:
         else:
             stack = [line]
             stacks.append(stack)
-        recent = [*recent[-LOOK_BACK:], stack]
+        recent.append(stack)
+        del recent[:-LOOK_BACK]
     return stacks
+
+
+def _stack_above(line: Line, recent: list[list[Line]]) -> list[Line] | None:
+    highest = line.baseline - 4 * line.style.size
+    for stack in reversed(recent):
+        if stack[-1].baseline < highest:
+            break
+        if overlap(stack[-1], line) or _fills(stack, line):
+            return stack
+    return None
 
 
 def _fills(stack: list[Line], line: Line) -> bool:

@@ -1,5 +1,6 @@
 """Opens a PDF, and gives its pages as lines of text."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -68,21 +69,21 @@ def _check_count(count: int, max_pages: int) -> None:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[pypdfium2.PdfDocument]:
+    with PDFIUM:
+        handle = pdfium.FPDF_LoadDocument(os.fsencode(path), None)  # as bytes, since a name need not be UTF-8
+        if not handle:
+            raise BadFile(_cause(pdfium.FPDF_GetLastError(), path))
+        document = pypdfium2.PdfDocument(handle)
+    try:
+        yield document
+    finally:
+        with PDFIUM:
+            document.close()
+
+
+def _cause(code: int, path: Path) -> str:
     with path.open("rb") as file:
-        try:
-            with PDFIUM:
-                document = pypdfium2.PdfDocument(file)
-        except pypdfium2.PdfiumError as error:
-            file.seek(0)
-            raise BadFile(_cause(error.err_code, file.read(1024))) from None
-        try:
-            yield document
-        finally:
-            with PDFIUM:
-                document.close()
-
-
-def _cause(code: int | None, head: bytes) -> str:
+        head = file.read(1024)
     if b"%PDF-" not in head:
         return "not a PDF, but a web page" if re.search(rb"(?i)<(!doctype )?html", head) else "not a PDF"
     if code == pdfium.FPDF_ERR_PASSWORD:

@@ -38,7 +38,8 @@ def remove_furniture(pages: list[Page], body: Style) -> None:
                 count = max(count, 1)
             taken = [line for row in rows[:count] for line in row]
             page.furniture += [line.text for line in taken]
-            page.lines = [line for line in page.lines if line not in taken]
+            for line in taken:
+                page.lines.remove(line)
 
 
 def _edge_rows(page: Page, from_top: bool) -> list[Row]:
@@ -55,7 +56,9 @@ def _edge_rows(page: Page, from_top: bool) -> list[Row]:
 
 
 def _key(line: Line) -> Key:
-    return NOT_A_LETTER.sub("", line.text).lower(), round(line.style.size) if line.style.font else 0
+    return NOT_A_LETTER.sub("", line.text[:60].lstrip("0123456789 "))[:30].lower(), round(
+        line.style.size
+    ) if line.style.font else 0
 
 
 def _is_running(key: Key, count: int, pages: int, body: Style) -> bool:

@@ -65,19 +65,14 @@ class Block:
     style: Style = field(init=False)
     left: float = field(init=False)
     right: float = field(init=False)
+    top: float = field(init=False)
+    bottom: float = field(init=False)
 
     def __post_init__(self) -> None:
         self.style = main_style(self.lines) if len(self.lines) > 1 else self.lines[0].style
         self.left = min(line.left for line in self.lines)
         self.right = max(line.right for line in self.lines)
-
-    @property
-    def top(self) -> float:
-        return self.lines[0].baseline - 0.7 * self.style.size
-
-    @property
-    def bottom(self) -> float:
-        return self.lines[-1].baseline
+        self.top, self.bottom = self.lines[0].baseline - 0.7 * self.style.size, self.lines[-1].baseline
 
     @property
     def ends_sentence(self) -> bool:

@@ -13,6 +13,7 @@ MARK = re.compile(r"(?:[\s\d,;*∗⁎⋆?†‡§¶#✉☯()\[\]–−-]|[a-z](?
 TAKES_AN_EXPONENT = re.compile(r"(?<![^\W\d_])[^\W\d_]{1,2}$|\d$")
 NAME_ENDING = re.compile(r"[A-Z]\S+ +[A-Z][aeiou]$")  # "Wei Li"
 GLUED_MARK = re.compile(r"([.,;])(?<=[a-z]{4}.)\d{1,3}(?= |$)")  # some fonts raise their figures themselves
+LINE_END_HYPHEN = re.compile("\ufffe|\xad$")
 # TeX's older fonts keep their ligatures where others have control characters.
 TEX_LIGATURES = dict(
     zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "fl", "ffi", "ffl"] * 2, strict=True)
@@ -157,6 +158,7 @@ def _without_shadows(lines: list[Line]) -> list[Line]:
 
 def _mended(text: str) -> str:
     if not text.isprintable():
-        text = TEX_LIGATURE.sub(lambda match: TEX_LIGATURES[match[0]], text).replace("\ufffe", "-")
+        text = TEX_LIGATURE.sub(lambda match: TEX_LIGATURES[match[0]], text)
+        text = LINE_END_HYPHEN.sub("-", text)
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")  # pairs up the surrogates
     return " ".join(GLUED_MARK.sub(r"\1", text).split()).strip(SEPARATOR + " ")

@@ -3,7 +3,7 @@
 import ctypes
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, repeat
 from math import hypot
 from typing import Any
@@ -16,7 +16,7 @@ from keyshelf.readers.pdf.layout import Span, Style
 # pdfium writes U+FFFE for a hyphen at a line's end, and no line break after it.
 LINE = re.compile(r"[^ \r\n\ufffe](?:[^\r\n\ufffe]+|\r(?!\n))*\ufffe?")
 WORD = re.compile(r"[^ ]+")
-MAY_HOLD_A_MARK = re.compile(r"[\d*∗†‡,]")
+MAY_HOLD_A_MARK = re.compile(r"[\d*∗†‡](?<=[^\s\d(\[].)")
 BOLD = re.compile(
     r"(?i:bold|black|heavy|demi|semib|medi|cmbx|sfbx|ssbx|cmb10)|[-.+](B|BI|Bd\w*|Sb\w*)$|T[BZ]I?$|[a-z]-?B$"
 )
@@ -41,6 +41,12 @@ get_matrix = _quick(pdfium.FPDFText_GetMatrix, INT, ADDRESS, INT, ADDRESS)
 get_size = _quick(pdfium.FPDFText_GetFontSize, ctypes.c_double, ADDRESS, INT)
 get_font = _quick(pdfium.FPDFTextObj_GetFont, ADDRESS, ADDRESS)
 get_mode = _quick(pdfium.FPDFTextObj_GetTextRenderMode, INT, ADDRESS)
+
+
+def _may_have_a_gap(span: Span) -> bool:
+    text = span.text.lstrip()
+    is_wide = span.right - span.left > WIDEST_LETTERS * span.style.size * len(text)
+    return " " in text and (is_wide or text.partition(" ")[0].isdigit() or text.rpartition(" ")[2].isdigit())
 
 
 class TextLayer:
@@ -73,7 +79,7 @@ class TextLayer:
         count = self._layer.count_chars()
         self.text: str = self._layer.get_text_range(errors="surrogatepass")
         if len(self.text) != count:  # an offset in the text must be pdfium's index of that letter
-            codes = [get_letter(self._handle, index) for index in range(count)]
+            codes = map(get_letter, repeat(self._handle), range(count))
             self.text = "".join([chr(code) if code < 0x110000 else "\0" for code in codes]).replace(
                 "\x02", "\ufffe"
             )
@@ -85,21 +91,30 @@ class TextLayer:
             start, end = line.start(), line.start() + len(line[0].rstrip(" "))
             if self._turns_at(start) != self._turns:
                 self.stamps.append(line[0])
-                continue
-            runs = [] if word_by_word else self._runs(start, end)
-            if not runs or len(runs) > 2 * line[0].count(" ") + 3:  # some programs draw each letter by itself
-                spans += self._words(start, end)
-                continue
-            for first, last, owner in runs:
-                span = self._span(first, last, owner)
-                has_gap = span.right - span.left > WIDEST_LETTERS * span.style.size * (last - first)
-                if (has_gap or self.text[first].isdigit()) and " " in span.text[1:]:
-                    spans += [
-                        self._span(*word.span(), owner) for word in WORD.finditer(self.text, first, last)
-                    ]
-                else:
-                    spans.append(span)
+            else:
+                spans += self._words(start, end) if word_by_word else self._line(start, end)
         return [span for span in spans if 0 <= span.baseline <= self.height]
+
+    def _line(self, start: int, end: int) -> Iterable[Span]:
+        text = self.text[start:end]
+        owner, last_owner = get_object(self._handle, start), get_object(self._handle, end - 1)
+        is_plain = owner == last_owner or (
+            get_font(owner) == get_font(last_owner)
+            and not MAY_HOLD_A_MARK.search(text)
+            and self._style(owner, start).same_size(self._style(last_owner, end - 1))
+        )
+        if is_plain and not _may_have_a_gap(span := self._span(start, end, owner)):
+            return [span]
+        runs = self._runs(start, end)
+        if len(runs) > 2 * text.count(" ") + 3:  # some programs draw each letter by itself
+            return self._words(start, end)
+        spans = []
+        for first, last, owner in runs:
+            if _may_have_a_gap(span := self._span(first, last, owner)):
+                spans += [self._span(*word.span(), owner) for word in WORD.finditer(self.text, first, last)]
+            else:
+                spans.append(span)
+        return spans
 
     def _runs(self, start: int, end: int) -> list[tuple[int, int, int]]:
         """The start, end and address of each text object that draws these letters."""
@@ -121,7 +136,8 @@ class TextLayer:
             first, last = word.span()
             owner, last_owner = get_object(self._handle, first), get_object(self._handle, last - 1)
             if owner == last_owner or (
-                not MAY_HOLD_A_MARK.search(word[0])
+                "," not in word[0]
+                and not MAY_HOLD_A_MARK.search(word[0])
                 and self._style(owner, first) == self._style(last_owner, last - 1)
             ):
                 yield self._span(first, last, owner)
@@ -129,10 +145,10 @@ class TextLayer:
                 yield from (self._span(*run) for run in self._runs(first, last))
 
     def _span(self, start: int, end: int, owner: int) -> Span:
-        style = self._styles.get(owner) or self._style(owner, start)
+        style = self._style(owner, start)
         get_origin(self._handle, start, self._point_at, self._point_at + 8)
         get_box(self._handle, end - 1, self._floats_at)
-        x, y, box = self._point[0], self._point[1], self._floats  # left, top, right, bottom
+        (x, y), box = self._point[:], self._floats  # left, top, right, bottom
         text = self.text[start - 1 if start and self.text[start - 1] == " " else start : end]
         if self._turns == 0:
             return Span(text, x, box[2], self._top - y, style)
@@ -148,14 +164,13 @@ class TextLayer:
         return -1 if abs(across) > 0.2 * abs(up) else 1 if up > 0 else 3
 
     def _style(self, owner: int, index: int) -> Style:
-        if owner not in self._styles:
+        style = self._styles.get(owner)
+        if style is None:
             get_matrix(self._handle, index, self._floats_at)
-            size = get_size(self._handle, index) * hypot(self._floats[2], self._floats[3])
-            key = get_font(owner), size, get_mode(owner)
-            if key not in self._known:
-                self._known[key] = self._new_style(index, *key)
-            self._styles[owner] = self._known[key]
-        return self._styles[owner]
+            key = get_font(owner), get_size(self._handle, index) * hypot(*self._floats[2:4]), get_mode(owner)
+            style = self._known.get(key) or self._known.setdefault(key, self._new_style(index, *key))
+            self._styles[owner] = style
+        return style
 
     def _new_style(self, index: int, font: int, size: float, mode: int) -> Style:
         buffer, flags = ctypes.create_string_buffer(256), ctypes.c_int()
