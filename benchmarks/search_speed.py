@@ -22,6 +22,7 @@ from typing import Any
 
 import httpx
 import numpy as np
+import psutil
 from search_library import build, full_texts
 
 from keyshelf.indexer.bulk import pages
@@ -29,6 +30,8 @@ from keyshelf.indexer.connection import connect
 from keyshelf.indexer.library import Library
 from keyshelf.indexer.ranking import DEPTH, PASSAGE_DEPTH
 from keyshelf.indexer.reading import IndexReader, giving, id_of, nearest
+from keyshelf.local.elasticsearch import PrivateElasticsearch
+from keyshelf.settings import load_settings
 
 KEYSHELF = [sys.executable, "-m", "keyshelf"]
 QUERIES = 200
@@ -37,7 +40,16 @@ CLIENTS = 8
 
 
 def timed(label: str, calls: Iterable[Any], call: Callable[[Any], object]) -> None:
-    report(label, [seconds(call, each) for each in calls])
+    before = cpu_seconds()
+    times = [seconds(call, each) for each in calls]
+    report(label, times, f"CPU {(cpu_seconds() - before) / len(times) * 1000:.0f} ms a call")
+
+
+def cpu_seconds() -> float:
+    """Of this process, its children and the private node. Other work on the machine hardly changes it."""
+    own = psutil.Process()
+    processes = {own, *own.children(), *PrivateElasticsearch(load_settings()).processes()}
+    return sum(sum(process.cpu_times()[:4]) for process in processes)
 
 
 def seconds(call: Callable[[Any], object], argument: Any) -> float:
@@ -46,14 +58,14 @@ def seconds(call: Callable[[Any], object], argument: Any) -> float:
     return time.perf_counter() - start
 
 
-def report(label: str, times: list[float]) -> None:
+def report(label: str, times: list[float], note: str) -> None:
     median, p95 = np.percentile(times, [50, 95]) * 1000
-    print(f"{label:38} median {median:6.0f} ms   p95 {p95:6.0f} ms   ({len(times)} calls)", flush=True)
+    print(f"{label:36} {len(times):4} calls, median {median:5.0f} ms, p95 {p95:5.0f} ms, {note}", flush=True)
 
 
 def make_queries(data: Path) -> list[str]:
     """Three in four are an author's keyphrase, and the rest are titles."""
-    records = full_texts(data, 600)
+    records = full_texts(data, 300)
     keyphrases = sorted({keyphrase for record in records for keyphrase in record.keyphrases})
     chosen = random.Random(0)
     queries = chosen.sample(keyphrases, 3 * len(records)) + [record.paper.title for record in records]
@@ -85,7 +97,7 @@ def time_interfaces(web: httpx.Client, library: Library, queries: list[str]) -> 
     def search(**options: Any) -> Callable[[str], httpx.Response]:
         return lambda q: web.get("search", params={"q": q, **options})
 
-    timed("warming up", fresh(5 * QUERIES), search())
+    timed("HTTP search, while Java warms up", fresh(QUERIES), search())
     timed("HTTP search, hybrid", fresh(QUERIES), search())
     for mode in ("text", "semantic"):
         timed(f"HTTP search, {mode}", fresh(QUERIES // 2), search(mode=mode))
@@ -129,8 +141,7 @@ def time_under_load(web: httpx.Client, queries: list[str], pdfs: Path) -> None:
 
     with subprocess.Popen([*KEYSHELF, "ingest", str(pdfs)]) as ingest, ThreadPoolExecutor(CLIENTS) as pool:
         times = [each for own in pool.map(client, range(CLIENTS)) for each in own]
-    report(f"{CLIENTS} clients during an ingest", times)
-    print(f"errors: {len(errors)}", *errors[:3])
+    report(f"{CLIENTS} clients during an ingest", times, f"{len(errors)} errors {errors[:1] or ''}")
     run("forget", pdfs)
 
 
@@ -184,6 +195,7 @@ def main() -> None:
     if library.search(size=0)["total"] < arguments.size:
         build(connect(library.settings), library.settings, arguments.data, arguments.size)
     queries = make_queries(arguments.data)
+    print(f"load average before the run: {os.getloadavg()[0]:.1f}")
     with web_server() as web:
         time_interfaces(web, library, queries)
         if arguments.pdfs:
