@@ -18,8 +18,9 @@ ACCENTS = dict(
 ASCII_CONTROLS = bytes([*range(10), *range(11, 32), 127])
 UNUSUAL = re.compile("[^\n -_a-~°±·À-žα-ω–—‘’“”•…−]")
 LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
-# Controls, invisible marks, lone surrogates, and glyphs that a font never named.
+# Colour codes, controls, invisible marks, lone surrogates, and glyphs that a font never named.
 NOT_TEXT = re.compile(
+    "\x1b\\[[0-9;]*m|"
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\uf8ff\ufeff\ufff9-\uffff]"
 )
 ODD_SPACE = re.compile("[\t\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")

@@ -115,6 +115,8 @@ def _text(fields: dict[str, Any], name: str) -> str:
     value = fields.get(name)
     if isinstance(value, list | dict):
         raise BadFile(f'"{name}" must be text')
+    if isinstance(value, float) and value.is_integer():  # as spreadsheets write whole numbers
+        value = int(value)
     return "" if value is None else str(value)
 
 

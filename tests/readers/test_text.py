@@ -15,6 +15,7 @@ from keyshelf.text import LineJoiner, clean
         ("ef\ufb01cient \ufb02ow", "efficient flow"),
         ("Schr¨odinger, Poincar´e, Fran¸cois, Mart´ın", "Schrödinger, Poincaré, François, Martín"),
         ("cafe\u0301", "café"),
+        ("\x1b[32mgreen\x1b[0m", "green"),
         ("don´t `quote'", "don´t `quote'"),
         ("a\x00b\x1b\ud800c\xadd", "abcd"),
         (" one \t two\r\n\r\nthree\xa0four ", "one two\nthree four"),

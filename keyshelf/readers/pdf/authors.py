@@ -46,6 +46,7 @@ PARTICLES = {
     "ter",
 }
 INITIAL = re.compile(r"(?<=\b[A-Z])\.(?=[A-Z][a-z])")
+HAS_INITIAL = re.compile(r"\b[A-Z]\. ?[A-Z]")
 CJK_NAME = re.compile(f"[{CJK}] ?[{CJK}]{{1,3}}")
 NAME_WORD = re.compile(r"[^\W\d_]+([-'’.]+[^\W\d_]+)*\.?")
 
@@ -63,6 +64,16 @@ def find_authors(title: list[Block], blocks: list[Block], abstract: list[Block])
         if first := next((line for line in lines if names_in(line.text)), None):
             return list(dict.fromkeys(name for block in near for name in _authors_in(block, first)))
     return []
+
+
+def is_byline(line: Line) -> bool:
+    """Whether it is surely of names: words in a title may look like one or two."""
+    count = len(names_in(line.text))
+    return (
+        count > 2
+        or (count == 2 and SEPARATOR in line.text)
+        or (count > 0 and bool(HAS_INITIAL.search(line.text)))
+    )
 
 
 def _is_paragraph(block: Block) -> bool:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from keyshelf.frontmatter import KEYWORDS_LABEL
 from keyshelf.headings import NUMBER, role_of
+from keyshelf.readers.pdf.authors import is_byline
 from keyshelf.readers.pdf.layout import SENTENCE_END, Block, Line, Page, Style, overlap
 from keyshelf.readers.pdf.order import in_reading_order
 from keyshelf.text import LineJoiner
@@ -119,6 +120,8 @@ def _starts_paragraph(above: list[Line], line: Line, stack: Block, body: Style) 
     ):
         return True
     if (last.style.bold and not body.bold) or last.style.size > 1.1 * body.size:  # a title or heading runs on
+        if is_byline(line) and not is_byline(above[0]):
+            return True
         return bool(NUMBER.match(line.text) and NUMBER.match(above[0].text)) or (ended and room > 1)
     if ended:
         return (

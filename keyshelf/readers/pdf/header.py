@@ -24,7 +24,11 @@ def read_header(
 ) -> tuple[list[Block], list[Block]]:
     """Fill in the paper's header. What is left comes back as the front matter's small print, and the body."""
     pages = [list(page) for _, page in groupby(blocks, lambda block: block.page)]
-    covers = list(takewhile(is_cover, pages[:-1][:2]))
+    scans = {page.number for page in contents.pages if page.is_scan}
+    pictures = (
+        scans if len(scans) < len(contents.pages) / 2 else set()
+    )  # a journal's cover, before typeset pages
+    covers = list(takewhile(lambda page: is_cover(page, page[0].page in pictures), pages[:-1][:2]))
     pages = pages[len(covers) :]
     furniture = [text for page in contents.pages[: len(covers) + FRONT_PAGES] for text in page.furniture]
     journal = " ".join(filter(YEAR.search, furniture))

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ PIXELS = 6_000_000  # 250 dpi on an ordinary page, and no more memory for a post
 SECONDS_A_PAGE = 240
 SURE, UNSURE = 70, 35  # Tesseract's confidence, out of 100
 TELLING_LENGTH = 300  # characters that are enough to tell the language by
+NOT_THE_PAGES_FAULT = (-signal.SIGINT, -signal.SIGTERM, -signal.SIGHUP, 126, 127)
 LANGUAGES = {
     **{
         "cs": "ces",
@@ -150,8 +152,8 @@ class Scanner:
             raise Unavailable(
                 f"can't run Tesseract ({error.strerror}): delete {prefix} to fetch it again"
             ) from None
-        if done.returncode < 0:
-            raise Unavailable(f"Tesseract was stopped by signal {-done.returncode}")
+        if done.returncode in NOT_THE_PAGES_FAULT:
+            raise Unavailable(f"Tesseract was stopped, or can't start (status {done.returncode})")
         return done.stdout
 
     def _engine(self) -> Path:

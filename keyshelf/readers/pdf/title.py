@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from keyshelf.headings import number_of, role_of
 from keyshelf.readers.pdf.asides import is_prose, is_wordy
-from keyshelf.readers.pdf.authors import names_in
+from keyshelf.readers.pdf.authors import is_byline, names_in
 from keyshelf.readers.pdf.layout import Block, Style, overlap
 from keyshelf.text import LineJoiner, letters_of
 
@@ -42,12 +42,12 @@ NOT_OF_THE_TITLE = re.compile(r"(?i)^(\d{1,2}\.|title ?:) | ?[*∗†‡⋆☆�
 LONGEST_TITLE = 350
 
 
-def is_cover(blocks: list[Block]) -> bool:
+def is_cover(blocks: list[Block], is_picture: bool) -> bool:
     """A page of terms and citations, with none of the paper's own text."""
     text = " ".join(block.text for block in blocks)
     if any(role_of(block.text) == "introduction" for block in blocks) or len(text) > 3500:
         return False
-    if len(text) < 500 and VOLUME_WORDS.search(text):  # the title page of a journal's volume
+    if len(text) < 500 and (is_picture or VOLUME_WORDS.search(text)):  # that of a journal's volume
         return True
     has_abstract = any(re.match(r"(?i)abstract\b", block.text) for block in blocks)
     signs = len({match[0].lower() for match in COVER_WORDS.finditer(text)})
@@ -90,6 +90,7 @@ def _groups(blocks: list[Block]) -> list[list[Block]]:
             last = group[-1]
             alike = last.style.same_size(block.style) and last.style.bold == block.style.bold
             alike = alike and last.text.isupper() == block.text.isupper() and not BANNER.match(last.text)
+            alike = alike and not is_byline(block.lines[0])
             if alike and overlap(last, block) and 0 < block.top - last.bottom < 1.5 * block.style.size:
                 group.append(block)
                 break

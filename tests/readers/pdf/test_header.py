@@ -113,3 +113,8 @@ def test_a_cited_doi_is_not_the_papers(read):
 
 def test_no_title_is_made_up(read):
     assert read('#set document(title: "Microsoft Word - final.doc")\n#prose("bare", n: 9)').title == ""
+
+
+def test_authors_in_the_titles_own_style(read):
+    paper = read(f"#align(center, text(12pt)[*Peat Moss in the Marshes \\ Ada B. Moss and Bo Fern*]){BODY}")
+    assert (paper.title, paper.authors) == ("Peat Moss in the Marshes", ["Ada B. Moss", "Bo Fern"])
