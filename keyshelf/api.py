@@ -26,7 +26,7 @@ def read(path: str | PathLike[str]) -> Paper | list[Paper]:
 
 
 def extract(paper_or_text: Paper | str, **options: Any) -> list[Keyphrase]:
-    """Keyphrases, best first. The options are settings: method, top, diversity, encoder, coefficients, model."""
+    """Keyphrases, best first. Options: method, top, diversity, encoder, coefficients and model."""
     if not isinstance(paper_or_text, Paper | str):
         kind = type(paper_or_text).__name__
         raise TypeError(f"extract takes a Paper or a text, not a {kind}: keyshelf.read(path) gives a Paper")

@@ -22,26 +22,39 @@ commands = typer.Typer()
 Item = TypeVar("Item")
 
 LABELLED = "Records with `keyphrases`, or folders of NAME.txt (or NAME.pdf) and NAME.key."
-Diversity = Annotated[float | None, typer.Option(help="From 0 (relevance alone) to 1 (variety alone).")]
+Diversity = Annotated[
+    float | None, typer.Option(metavar="D", help="From 0 (relevance alone) to 1 (variety alone).")
+]
 EncoderName = Annotated[
-    str | None, typer.Option(help="minilm (the default), use, use-large, a Hugging Face model or a folder.")
+    str | None,
+    typer.Option(
+        metavar="NAME", help="minilm (the default), use, use-large, a Hugging Face model or a folder."
+    ),
 ]
 Coefficients = Annotated[
     str | None,
-    typer.Option(help="Of title, abstract, introduction, body and conclusion. Default: 3,3,2,1,2."),
+    typer.Option(
+        metavar="C,C,C,C,C", help="Of title, abstract, introduction, body and conclusion. Default: 3,3,2,1,2."
+    ),
 ]
-ModelFile = Annotated[Path | None, typer.Option(help="A model that `train` made.")]
+ModelFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A model that `train` made.")]
 
 
 @commands.command()
 def extract(
     files: Annotated[
-        list[Path], typer.Argument(help="PDF, TEI, text or JSONL files, or folders of them.", readable=False)
+        list[Path],
+        typer.Argument(
+            metavar="FILE...", help="PDF, TEI, text or JSONL files, or folders of them.", readable=False
+        ),
     ],
     method: Annotated[
-        str | None, typer.Option(help=f"One of {', '.join(METHODS)}. The first is the default.")
+        str | None,
+        typer.Option(metavar="NAME", help=f"One of {', '.join(METHODS)}. The first is the default."),
     ] = None,
-    top: Annotated[int | None, typer.Option(help="How many keyphrases a paper. Default: 10.")] = None,
+    top: Annotated[
+        int | None, typer.Option(metavar="N", help="How many keyphrases a paper. Default: 10.")
+    ] = None,
     diversity: Diversity = None,
     encoder: EncoderName = None,
     coefficients: Coefficients = None,
@@ -75,19 +88,21 @@ def extract(
 
 @commands.command()
 def evaluate(
-    files: Annotated[list[Path], typer.Argument(help=LABELLED, readable=False)],
+    files: Annotated[list[Path], typer.Argument(metavar="PATH...", help=LABELLED, readable=False)],
     method: Annotated[
-        list[str] | None, typer.Option(help=f"Repeat it to compare: {', '.join(METHODS)}, or all.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help=f"Repeat it to compare: {', '.join(METHODS)}, or all."),
     ] = None,
     diversity: Diversity = None,
     encoder: EncoderName = None,
     coefficients: Coefficients = None,
     model: ModelFile = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="Score only the first so many papers.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Score only the first so many papers.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score methods on labelled papers: precision, recall and F1 at 5, 10 and 15."""
-    from keyshelf.cli.labelled import read_labelled
+    """Score methods on labelled papers. Shows precision, recall and F1 at 5, 10 and 15."""
     from keyshelf.encoders import load_encoder
     from keyshelf.keyphrases.evaluation import CUTS, compare
 
@@ -97,8 +112,7 @@ def evaluate(
     rankers = [_settings(method=name, **options) for name in chosen] or [_settings(**options)]
     settings = rankers[0]
     failures: list[Path] = []
-    labelled = (each for _, each in _reporting_failures(read_labelled(files, settings), failures))
-    papers = _progress(islice(labelled, limit), "Scoring")
+    papers = _progress(islice(_labelled(files, settings, failures), limit), "Scoring")
     count, scores = compare(papers, rankers, load_encoder(settings.encoder, settings.cache))
     if not count:
         raise BadSetting(f"no labelled papers in {', '.join(map(str, files))}. Give: {LABELLED}")
@@ -124,27 +138,30 @@ def evaluate(
 def train(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(help=f"{LABELLED} With none: the keywords printed in your library.", readable=False),
+        typer.Argument(
+            metavar="[PATH]...",
+            help=f"{LABELLED} With none: the keywords printed in your library.",
+            readable=False,
+        ),
     ] = None,
     encoder: EncoderName = None,
     output: Annotated[
-        Path | None, typer.Option(dir_okay=False, help="Write the model here, and leave the library's alone.")
+        Path | None,
+        typer.Option(
+            dir_okay=False, metavar="FILE", help="Write the model here, and leave the library's alone."
+        ),
     ] = None,
-    limit: Annotated[int, typer.Option(min=1, help="Use at most so many papers.")] = 5000,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="Use at most so many papers.")] = 5000,
     as_json: AsJson = False,
 ) -> None:
     """Fit the ranker to your papers. The new model is kept only if it scores higher on papers held out."""
-    from keyshelf.cli.labelled import read_labelled
     from keyshelf.keyphrases.trained.adapting import adapt
     from keyshelf.keyphrases.trained.model import model_path, trained_path
     from keyshelf.settings import load_settings
 
     settings = load_settings(encoder=encoder)
     failures: list[Path] = []
-    if files:
-        labelled = (each for _, each in _reporting_failures(read_labelled(files, settings), failures))
-    else:
-        labelled = _printed_keywords(settings)
+    labelled = _labelled(files, settings, failures) if files else _printed_keywords(settings)
     trial = adapt(list(islice(labelled, limit)), settings, _progress)
     path = output or trained_path(settings)
     if trial.is_better:
@@ -158,9 +175,8 @@ def train(
         }
         show_json(figures | {"adopted": trial.is_better, "model": str(path) if trial.is_better else None})
     else:
-        show(
-            f"Trained on {trial.trained_on} papers. F1@10 on {trial.held_out} held out: {trial.before:.1f} before, {trial.after:.1f} after."
-        )
+        show(f"Trained on {trial.trained_on} papers.")
+        show(f"F1@10 on {trial.held_out} held out: {trial.before:.1f} before, {trial.after:.1f} after.")
         if not trial.is_better:
             show("The new model is no better, so it was not adopted.")
         elif model_path(settings) == path.resolve():
@@ -176,6 +192,12 @@ def _settings(**options: Any) -> Settings:
     settings = load_settings(**options)
     check_ranker(settings)
     return settings
+
+
+def _labelled(files: list[Path], settings: Settings, failures: list[Path]) -> Iterator[Labelled]:
+    from keyshelf.cli.labelled import read_labelled
+
+    return (labelled for _, labelled in _reporting_failures(read_labelled(files, settings), failures))
 
 
 def _printed_keywords(settings: Settings) -> Iterator[Labelled]:

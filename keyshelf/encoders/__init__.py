@@ -59,7 +59,10 @@ def load_encoder(name: str | None, cache: Path) -> Encoder:
     kind_name, _, source = ALIASES.get(name, name).partition(":")
     kind = KINDS[kind_name]
     if not find_spec(kind.library):
-        raise BadSetting(f"the encoder {name} needs an extra: pip install 'keyshelf[{kind.extra}]'")
+        raise BadSetting(
+            f"the encoder {name} needs an extra: in Keyshelf's folder, run "
+            f".venv/bin/pip install -e '.[{kind.extra}]'"
+        )
     if not (Path(source).exists() or HUB_MODEL.fullmatch(source) or "://" in source):
         raise BadSetting(f"can't load the encoder {name}: no such file or folder")
     module, adapter = kind.adapter.split(".")

@@ -2,7 +2,8 @@
 
 import re
 
-IN_BRACKETS = re.compile(r"\((\w[\w-]{1,11})(?:\)|[,;] )")
+IN_BRACKETS = re.compile(r"\(([\w '’-]{2,80}+)(?:\)|[,;] )")
+ACRONYM = re.compile(r"\w[\w-]{1,11}")
 CLAUSE_BREAK = re.compile(r"[,;:()\[\]\n\"“”]|[.!?]\s")
 WORD_START = re.compile(r"(?<![^\W_])(?<!['’])[^\W_]")
 LINKS = {"a", "an", "and", "as", "at", "by", "for", "from", "in", "is", "of", "on", "or", "the", "to", "with"}
@@ -13,10 +14,12 @@ def find_acronyms(text: str) -> dict[str, str]:
     """Each acronym with its long form, both as printed. The first definition counts."""
     found: dict[str, str] = {}
     for match in IN_BRACKETS.finditer(text):
-        acronym = match[1]
-        if acronym not in found and sum(map(str.isupper, acronym)) >= 2:
-            clause = CLAUSE_BREAK.split(text[max(0, match.start() - REACH) : match.start()])[-1]
-            if long_form := _long_form(acronym, clause.split()):
+        before, inside = text[max(0, match.start() - REACH) : match.start()], match[1]
+        is_reversed = " " in inside  # "SVM (support vector machine)"
+        acronym = "".join(before.split()[-1:]) if is_reversed else inside
+        if acronym not in found and ACRONYM.fullmatch(acronym) and sum(map(str.isupper, acronym)) >= 2:
+            words = (inside if is_reversed else CLAUSE_BREAK.split(before)[-1]).split()
+            if (long_form := _long_form(acronym, words)) and (long_form == inside or not is_reversed):
                 found[acronym] = long_form
     return found
 

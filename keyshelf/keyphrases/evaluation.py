@@ -42,7 +42,7 @@ def stems(phrases: Iterable[str], *, stemmed: bool = False) -> list[str]:
 
 
 def accuracy(found: Iterable[str], labelled: Labelled, cut: int) -> Accuracy:
-    """A label that the text never holds still counts, and so does each place that a short list leaves empty."""
+    """A label that the text never holds still counts, as does each place that a short list leaves empty."""
     gold = set(stems(labelled.keyphrases, stemmed=labelled.stemmed))
     matches = len(gold.intersection(stems(found)[:cut]))
     return Accuracy(100 * matches / cut, 100 * matches / max(len(gold), 1), 200 * matches / (cut + len(gold)))

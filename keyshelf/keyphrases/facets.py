@@ -27,8 +27,9 @@ def facet_value(text: str, acronyms: Mapping[str, str]) -> str:
     for acronym in find_acronyms(text):  # a keyword such as "support vector machines (SVM)"
         text = text.replace(f"({acronym})", " ")
     value = canonical(text)
-    # In small letters, "cat" is the word, whatever the paper calls CAT.
-    return value if text.islower() and set(text) & set("aeiouy") else acronyms.get(value, value)
+    # "cat" and "Cats" are the word, whatever the paper calls CAT. "cnn" can be no word.
+    is_word = sum(map(str.isupper, text)) < 2 and not set(value).isdisjoint("aeiouy")
+    return value if is_word else acronyms.get(value, value)
 
 
 def defined_acronyms(paper: Paper) -> dict[str, str]:

@@ -37,7 +37,7 @@ def published_order(scores: Scores, vectors: Vectors, diversity: float | None, t
 
 
 def normalised(cosines: Scores, mean: Scores | float, spread: Scores | float) -> Scores:
-    """EmbedRank++ takes n = (cos − min) ÷ max, then 0.5 + (n − mean) ÷ σ. The second step undoes the first."""
+    """EmbedRank++ takes n = (cos − min) ÷ max, then 0.5 + (n − mean) ÷ σ, which cancels the first step."""
     return 0.5 + (cosines - mean) / np.maximum(spread, 1e-6)
 
 

@@ -68,7 +68,7 @@ def _inside_hyphenated_word(text: str, offset: int) -> bool:
 
 
 def find_candidates(texts: Iterable[TaggedText], pattern: str) -> dict[str, tuple[str, int]]:
-    """Each candidate in small letters, with its first printed form and that one's offset in the whole text."""
+    """Each candidate in small letters, with its first printed form and that one's offset in the paper."""
     found: dict[str, tuple[str, int]] = {}
     before = 0
     for tagged in texts:

@@ -40,7 +40,7 @@ def test_an_unknown_name_lists_the_choices():
 
 def test_a_missing_extra_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr(encoders, "find_spec", lambda library: None)
-    with pytest.raises(BadSetting, match=r"keyshelf\[use\]"):
+    with pytest.raises(BadSetting, match=r"pip install -e '\.\[use\]'"):
         load_encoder("use", tmp_path)
 
 

@@ -1,4 +1,4 @@
-"""The default. Cheap evidence makes a shortlist, a trained ranker joins it with KP-USE's score, and MMR picks."""
+"""The default: cheap evidence shortlists, a trained ranker joins it with KP-USE's score, and MMR picks."""
 
 import numpy as np
 
@@ -48,7 +48,12 @@ def choose_with(
 
 def _best_of_their_facets(candidates: Candidates, shortlist: Shortlist, chances: Floats) -> Flags:
     """A list names a thing once: not by its acronym and its long form, nor as "mouse" and "mice"."""
+    facets = [facet_value(candidates.texts[row], candidates.acronyms) for row in shortlist.rows]
+    # Papers often leave an acronym such as "AI" undefined.
+    by_initials = {
+        "".join(word[0] for word in facet.split()): facet for facet in reversed(facets) if " " in facet
+    }
     best: dict[str, int] = {}
     for row in np.argsort(-chances, kind="stable").tolist():
-        best.setdefault(facet_value(candidates.texts[shortlist.rows[row]], candidates.acronyms), row)
+        best.setdefault(by_initials.get(facets[row], facets[row]), row)
     return np.isin(np.arange(len(chances)), list(best.values()))

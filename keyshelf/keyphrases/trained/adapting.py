@@ -39,7 +39,8 @@ def adapt(papers: Sequence[Labelled], settings: Settings, progress: Progress = s
     examples = make_examples(ordered[cut:], progress)
     if len(ordered) < LEAST_PAPERS or len(examples) < LEAST_PAPERS // 2:
         raise BadSetting(
-            f"training needs {LEAST_PAPERS} or more papers with text and labels or printed keywords: found {len(ordered)}"
+            f"training needs {LEAST_PAPERS} or more papers with text and labels or printed keywords: "
+            f"found {len(ordered)}"
         )
     encoder = load_encoder(settings.encoder, settings.cache)
     model = fit(examples, encoder, settings.coefficients, load_model(SHIPPED_MODEL)[0], progress)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from keyshelf.keyphrases.trained.tag_table import Tag
 from keyshelf.keyphrases.trained.tokens import KEY_BASE, Flags, Floats, Integers, Keys, Zone
@@ -37,7 +38,38 @@ class Runs:
 class Phrases:
     runs: Runs
     keys: Keys  # one a phrase, sorted
+    counts: Integers
+    longer_left: Integers  # the count of the commonest noun phrase that adds one token on that side
+    longer_right: Integers
     of_token: Integers  # each token's one-word phrase, or -1
+
+
+@dataclass(frozen=True)
+class Uses:
+    """Every use of a candidate, with ways to sum them up by candidate."""
+
+    runs: Runs
+    candidate: Integers
+    size: int
+
+    def total(self, values: NDArray | None = None) -> NDArray:
+        return np.bincount(self.candidate, values, self.size)
+
+    def mean(self, values: NDArray) -> NDArray:
+        return self.total(values) / self.total()
+
+    def most(self, values: NDArray) -> NDArray:
+        most = np.full(self.size, -np.inf)
+        np.maximum.at(most, self.candidate, values.astype(np.float64))
+        return most
+
+    def least(self, values: NDArray) -> NDArray:
+        return -self.most(-values)
+
+    def distinct(self, values: Integers) -> NDArray:
+        return np.bincount(
+            np.unique(values * self.size + self.candidate) % max(self.size, 1), minlength=self.size
+        )
 
 
 def find_phrases(words: Words) -> Phrases:
@@ -86,7 +118,11 @@ def find_phrases(words: Words) -> Phrases:
         1 - preceding(words.inside)[first],
         1 - following(words.head + (words.inside - words.head) * following(words.inside))[last],
     )
-    return Phrases(runs, keys, of_token)
+    counts = np.bincount(phrase)
+    longer_left, longer_right = np.zeros((2, len(keys) + 1), np.int64)  # the last place takes the -1s
+    np.maximum.at(longer_left, runs.without_first, counts[phrase] * (fit > 0))
+    np.maximum.at(longer_right, runs.without_last, counts[phrase] * (fit > 0))
+    return Phrases(runs, keys, counts, longer_left, longer_right, of_token)
 
 
 def most_promising(words: Words, phrases: Phrases, at_least: int) -> Integers:
@@ -105,19 +141,21 @@ def most_promising(words: Words, phrases: Phrases, at_least: int) -> Integers:
 
 def usual_runs(words: Words, phrases: Phrases, chosen: Integers) -> Runs:
     """For each chosen phrase in turn, a run in its commonest spelling, with as few capitals as there are."""
-    place = places(phrases, chosen)
-    runs = phrases.runs
-    runs = runs.take(
-        np.flatnonzero(
-            (place[runs.phrase] >= 0) & (runs.fit > 0) & (words.tokens.zone[runs.first] != Zone.REFERENCES)
-        )
-    )
+    uses = uses_of(phrases, chosen)
+    runs = uses.runs
+    in_text = words.tokens.zone[runs.first] != Zone.REFERENCES
     _, form = np.unique(runs.form, return_inverse=True)
-    uses = np.bincount(form, runs.fit * (0.2 + runs.closed_right))[form]
+    votes = np.bincount(form, runs.fit * in_text * (0.2 + runs.closed_right))[form]
     capitals = sum_over(words.flags["capital"].astype(int) + words.flags["acronym"], runs)
-    order = np.lexsort((runs.first, capitals, -uses, place[runs.phrase]))
-    _, firsts = np.unique(place[runs.phrase[order]], return_index=True)
+    order = np.lexsort((runs.first, capitals, -votes * (in_text & (runs.fit > 0)), uses.candidate))
+    _, firsts = np.unique(uses.candidate[order], return_index=True)
     return runs.take(order[firsts])
+
+
+def uses_of(phrases: Phrases, chosen: Integers) -> Uses:
+    candidate = places(phrases, chosen)[phrases.runs.phrase]
+    rows = np.flatnonzero(candidate >= 0)
+    return Uses(phrases.runs.take(rows), candidate[rows], len(chosen))
 
 
 def places(phrases: Phrases, chosen: Integers) -> Integers:

@@ -11,13 +11,15 @@ from keyshelf.keyphrases.trained.candidates import (
     MAX_TOKENS,
     Phrases,
     Runs,
+    Uses,
     find_phrases,
     most_promising,
     places,
     sum_over,
+    uses_of,
     usual_runs,
 )
-from keyshelf.keyphrases.trained.junk import JunkFilter
+from keyshelf.keyphrases.trained.junk import is_boilerplate, is_fragment
 from keyshelf.keyphrases.trained.tag_table import Tag
 from keyshelf.keyphrases.trained.tokens import Floats, Integers, Keys, Zone, phrase_key, tokenise
 from keyshelf.keyphrases.trained.words import Words, describe
@@ -44,24 +46,19 @@ def gather_candidates(paper: Paper, at_least: int = 0) -> Candidates:
     words = describe(tokenise(paper))
     phrases = find_phrases(words)
     usual = usual_runs(words, phrases, most_promising(words, phrases, at_least))
-    printed, junk = words.tokens.printed, JunkFilter(paper)
     spans = zip(usual.first.tolist(), usual.last.tolist(), strict=True)
-    texts = [" ".join("".join(printed[first : last + 1]).split()) for first, last in spans]
-    kept = np.flatnonzero([not junk.rejects(text) for text in texts])
+    texts = [" ".join("".join(words.tokens.printed[first : last + 1]).split()) for first, last in spans]
+    kept = np.flatnonzero(~(is_boilerplate(texts, paper) | is_fragment(words, phrases, usual)))
     usual, texts = usual.take(kept), [texts[row] for row in kept]
 
-    place = places(phrases, usual.phrase)
-    runs = phrases.runs.take(np.flatnonzero(place[phrases.runs.phrase] >= 0))
-    uses = _Uses(runs, place[runs.phrase], len(texts))
+    uses = uses_of(phrases, usual.phrase)
     tokens = np.minimum(usual.first[:, None] + np.arange(MAX_TOKENS), usual.last[:, None])
-    first = uses.least(runs.first).astype(np.int64)
-    evidence = _positions(words, uses) | _surroundings(words, uses) | _shape(words, usual, tokens)
-    evidence |= _relatives(words, phrases, usual, tokens)
-    evidence["letters"] = np.array([len(text) for text in texts])
     acronyms = defined_acronyms(paper)
-    twin, about_acronyms = _acronyms(acronyms, words, phrases, usual.phrase)
-    evidence |= about_acronyms
-    evidence |= _standing(evidence)
+    twin, evidence = _acronyms(acronyms, words, phrases, usual.phrase)
+    evidence |= _positions(words, uses) | _surroundings(words, uses) | _shape(words, usual, tokens)
+    evidence |= _relatives(words, phrases, usual, tokens)
+    evidence |= _standing(evidence) | {"letters": np.array([len(text) for text in texts])}
+    first = evidence["first"].astype(np.int64)
     is_padding = np.arange(MAX_TOKENS) > (usual.last - usual.first)[:, None]
     return Candidates(
         texts,
@@ -74,35 +71,7 @@ def gather_candidates(paper: Paper, at_least: int = 0) -> Candidates:
     )
 
 
-@dataclass(frozen=True)
-class _Uses:
-    """Every use of a candidate, with ways to sum them up by candidate."""
-
-    runs: Runs
-    candidate: Integers
-    size: int
-
-    def total(self, values: NDArray | None = None) -> NDArray:
-        return np.bincount(self.candidate, values, self.size)
-
-    def mean(self, values: NDArray) -> NDArray:
-        return self.total(values) / self.total()
-
-    def most(self, values: NDArray) -> NDArray:
-        most = np.full(self.size, -np.inf)
-        np.maximum.at(most, self.candidate, values.astype(np.float64))
-        return most
-
-    def least(self, values: NDArray) -> NDArray:
-        return -self.most(-values)
-
-    def distinct(self, values: Integers) -> NDArray:
-        return np.bincount(
-            np.unique(values * self.size + self.candidate) % max(self.size, 1), minlength=self.size
-        )
-
-
-def _positions(words: Words, uses: _Uses) -> Columns:
+def _positions(words: Words, uses: Uses) -> Columns:
     runs, zones = uses.runs, words.tokens.zone
     sizes = np.bincount(zones, minlength=len(Zone))
     length = len(zones) - sizes[Zone.REFERENCES]
@@ -143,7 +112,7 @@ def _positions(words: Words, uses: _Uses) -> Columns:
     }
 
 
-def _surroundings(words: Words, uses: _Uses) -> Columns:
+def _surroundings(words: Words, uses: Uses) -> Columns:
     runs, flags, tags = uses.runs, words.flags, words.tags
     before, after = runs.first - 1, runs.last + 1
     in_prose = (words.tokens.zone[runs.first] > Zone.TITLE) & (words.tokens.zone[runs.first] < Zone.HEADING)
@@ -210,21 +179,18 @@ def _shape(words: Words, usual: Runs, tokens: Integers) -> Columns:
 
 def _relatives(words: Words, phrases: Phrases, usual: Runs, tokens: Integers) -> Columns:
     """How the phrase's count compares with those of its words, its parts and the phrases that hold it."""
-    runs, size = phrases.runs, len(phrases.keys)
-    counts = np.bincount(runs.phrase, minlength=size + 1).astype(np.float64)  # the last stands for "none"
+    counts, size = phrases.counts, len(phrases.keys)
     own = counts[usual.phrase]
     length = usual.last - usual.first + 1
-    columns = {}
-    for side, shorter, own_shorter in (
-        ("right", runs.without_last, usual.without_last),
-        ("left", runs.without_first, usual.without_first),
+    columns: Columns = {}
+    for side, longer, shorter in (
+        ("right", phrases.longer_right, usual.without_last),
+        ("left", phrases.longer_left, usual.without_first),
     ):
-        longer = np.zeros(size + 1)
-        np.maximum.at(longer, shorter, counts[runs.phrase] * (runs.fit > 0))
         columns[f"longer_{side}"] = longer[usual.phrase] / own
         columns[f"longer_{side}_count"] = longer[usual.phrase]
-        columns[f"shorter_{side}"] = np.where(own_shorter >= 0, own / np.maximum(counts[own_shorter], 1), -1)
-    word_counts = np.where(phrases.of_token >= 0, counts[phrases.of_token], own.max(initial=1))
+        columns[f"shorter_{side}"] = np.where(shorter >= 0, own / counts[shorter], -1)
+    word_counts = np.append(counts, own.max(initial=1))[phrases.of_token]  # a link counts as common
     rarest, top = word_counts[tokens].min(axis=1), word_counts.max()
     columns |= {
         "rarest_word_count": rarest / top,
@@ -247,8 +213,7 @@ def _acronyms(
     defined: Mapping[str, str], words: Words, phrases: Phrases, chosen: Integers
 ) -> tuple[Integers, Columns]:
     """An acronym and its long form share their counts."""
-    counts = np.bincount(phrases.runs.phrase, minlength=len(phrases.keys))
-    place = places(phrases, chosen)
+    counts, place = phrases.counts, places(phrases, chosen)
     twin, role, with_twin = np.full(len(chosen), -1), np.zeros(len(chosen)), counts[chosen]
     for pair in defined.items():
         keys = np.array([phrase_key(text, words.tokens.language) for text in pair], np.uint64)

@@ -1,66 +1,121 @@
 """Phrases that no librarian would accept, however often a paper prints them."""
 
 import re
+from collections.abc import Sequence
 
-from keyshelf.paper import Paper
+import numpy as np
+from numpy.typing import NDArray
+
+from keyshelf.keyphrases.trained.candidates import Phrases, Runs, sum_over, uses_of
+from keyshelf.keyphrases.trained.tag_table import Tag
+from keyshelf.keyphrases.trained.tokens import Flags, stem_key
+from keyshelf.keyphrases.trained.words import COMMON_WORD, Words
+from keyshelf.paper import Paper, Section
 
 ANYWHERE = re.compile(
-    r"""\b(?: et\ al | al\b(?!-) | ibid | cf | https? | www | doi | arxiv | biorxiv | medrxiv | issn | isbn | orcid
-      | figs? | eqs? | eqn | pp | vol | rights\ reserved | creative\ commons | corresponding\ authors?
+    r"""\b(?: et\ al | et$ | ibid | cf | https? | www | doi | (?:a|bio|med)rxiv | issn | isbn | orcid | pp
+      | fig | eqs? | vol | rights\ reserved | creative\ commons | corresponding\ authors? | author\ manuscript
       | supplementary\ (?:material|table|figure|file|data|information)s? | supporting\ information
       | (?:journal|university|department|institute|faculty|school|proceedings|transactions|annals)\ of
-      | (?:international|annual)\ (?:conference|symposium|workshop|journal)
-      | elsevier | springer | wiley | plos | biomed\ central | author\ manuscript | additional\ files?
+      | (?:international|annual)\ (?:conference|symposium|workshop|journal) | ieee\ (?:trans\w*|access)
+      | elsevier | springer | wiley | plos | biomed\ central | additional\ files? | universi(?:dad|té|tät)
       | (?:figure|table|section|chapter|theorem|lemma|corollary|definition|proposition|equation|algorithm
-          |example|appendix|step|page|tableau|tabla|figura|tabelle|abbildung)s?\ (?:[a-z]?\d+|[a-z]|[ivx]+)\b(?!-)
+          |example|appendix|step|page|tableau|tabla|figura|tabelle|abbildung)s?
+        \ (?:[a-z]?\d+|[a-z]|[ivx]+)\b(?!-)
     )\b""",
     re.VERBOSE,
 )
 ALONE = re.compile(
     r"""(?:(?:present|current|previous|recent|related|future|prior|experimental|main|proposed|new|novel)\ )?
-    (?: paper | article | study | studie | work | result | method | approach | approache | figure | table
-      | section | chapter | theorem | lemma | corollary | proof | definition | proposition | example | appendix
+    (?: paper | article | study | studie | work | result | method | approache? | figure | table | section
+      | chapter | theorem | lemma | corollary | proof | definition | proposition | example | appendix
       | introduction | conclusion | discussion | abstract | background | objective | summary | keyword
-      | reference | author | page | use | case | number | fact | way | aim | purpose | finding | proposed
-      | preprint | manuscript | copyright | license | licence | et | ieee | acm | university | journal
+      | reference | author | page | use | case | number | fact | way | aim | purpose | finding | erratum
+      | manuscript | licen[cs]e | al | ieee | acm | university | journal
       | tableau | tabla | figura | tabelle | abbildung | abb | résultat | resultado | ergebnisse | étude
-      | estudio | artículo | exemple | ejemplo | beispiel | cas | caso
+      | estudio | artículo | exemple | ejemplo | beispiel | cas | caso | approche | résumé | resumen
+      | introducción | conclusión | conclusiones | einleitung | zusammenfassung
     )s?""",
     re.VERBOSE,
 )
-# A small letter on its own, a word without two letters in a row, or a possessive with nothing after it.
 DEBRIS = re.compile(
-    r"(?:^| )(?!a [a-z]{5}|[aày] )[a-zα-ω](?: |$)|^(?!.*(?:[^\W\d_]{2}|[^\W\d_]\d\w|\dG|[A-Z][+#]))|^[a-zα-ω]{2}\d*$|^.$|['’]s$"
+    r"""(?:^|\ ) (?!a\ p[or]) [a-zα-ω] (?:\ |$)             # a variable: "vertex v"
+      | ^(?!.*(?: [^\W\d_]{2} | [^\W\d_]\d\w | \dG | [A-Z][+\#] ))  # no word, nor a name such as "p53"
+      | ^(?!pH) (?: [^\W\d_][a-zα-ω] | [a-z][A-Z] ) \d*$     # a subscript or a unit: "Cn", "kW"
+      | ['’]s$""",
+    re.VERBOSE,
 )
 NAME = r"[A-ZÀ-Ž][\w'’-]{1,30}"
-CITATION = re.compile(r" et al\b|,? \(?(?:19|20)\d\d[a-z]?[);]")
+CITATION = re.compile(r" et al\b|,? \(?(?:19|20)\d\d[a-z]?[);:]")
 CITED = re.compile(rf"(?:({NAME}),? (?:and|&|et|und|y) )?({NAME})$")
-SEPARATORS = re.compile(r"[\s.,]+")
+LISTED = re.compile(rf"\b({NAME}), [A-Z]\.|\b[A-Z]\. ({NAME})(?=[,:]| and | \()")
+BETWEEN_NAMES = re.compile(r"[\s.,]+")
+FULL_STOP = np.uint64(stem_key("."))
 
 
-class JunkFilter:
-    def __init__(self, paper: Paper) -> None:
-        self._names = {word for author in paper.authors for word in SEPARATORS.split(author.lower())}
-        self._full_names = [author.lower() for author in paper.authors if " " in author]
-        for section in paper.sections:
-            if section.part != "references":
-                self._names |= _cited_names(section.text)
-        self._title = paper.title
+def is_boilerplate(texts: Sequence[str], paper: Paper) -> Flags:
+    """By their wording: the furniture of papers, venues, formula debris, and authors, its own or cited."""
+    names = {word for author in paper.authors for word in BETWEEN_NAMES.split(author.lower())}
+    names.update(*map(_cited_names, paper.sections))
+    full_names = [author.lower() for author in paper.authors if " " in author]
 
-    def rejects(self, phrase: str) -> bool:
-        small = phrase.lower()
-        if ALONE.fullmatch(small) or ANYWHERE.search(small) or DEBRIS.search(phrase):
-            return True
-        if phrase.islower():
-            return False
-        is_name = self._names.issuperset(small.split()) and phrase not in self._title
-        return is_name or any(name in small for name in self._full_names)
+    def is_name(text: str, small: str) -> bool:
+        is_subject = text in paper.title  # a paper on Aristotle also cites him
+        return (names.issuperset(small.split()) and not is_subject) or any(
+            name in small for name in full_names
+        )
 
-
-def _cited_names(text: str) -> set[str]:
-    before = (
-        CITED.search(text, max(0, match.start() - 40), match.start()) for match in CITATION.finditer(text)
+    return np.array(
+        [
+            bool(
+                ALONE.fullmatch(small)
+                or ANYWHERE.search(small)
+                or DEBRIS.search(text)
+                or (text != small and is_name(text, small))
+            )
+            for text, small in zip(texts, map(str.lower, texts), strict=True)
+        ],
+        bool,
     )
-    return {
-        name.lower() for match in before if match for name in match.groups() if name and not name.isupper()
-    }
+
+
+def is_fragment(words: Words, phrases: Phrases, usual: Runs) -> Flags:
+    """By their use: phrases that this paper never lets stand as a noun phrase of their own."""
+    uses = uses_of(phrases, usual.phrase)
+    runs, tags, flags = uses.runs, words.tags, words.flags
+    is_usual = runs.form == usual.form[uses.candidate]
+    times = uses.total(is_usual)
+
+    def share(values: NDArray) -> NDArray:
+        return uses.total(values * is_usual) / times
+
+    own, before, after = runs.last, runs.first - 1, runs.last + 1
+    is_noun = share(tags[own, Tag.NOUN] + tags[own, Tag.PLURAL]) > 0.7
+    takes_object = tags[after, Tag.DETERMINER] + 1 - runs.closed_right
+    is_adjective = ~is_noun & (share(runs.closed_right) < 0.15)  # "premenstrual"
+    is_verb = share(tags[own, Tag.GERUND] * takes_object) > 0.6  # "explaining"
+    is_unit = (times >= 2) & (share(tags[before, Tag.NUMBER] * tags[own, Tag.NOUN]) > 0.7)  # "GeV"
+    is_one_word = sum_over(~flags["joined"], usual) == 1
+
+    count = phrases.counts[usual.phrase]
+    longer = np.maximum(phrases.longer_left, phrases.longer_right)[usual.phrase]
+    is_cut = (count >= 3) & (longer == count)  # "aerial vehicles", where all are "unmanned"
+    # "Things", where all are in an "Internet of" them.
+    is_linked = (count >= 3) & (share(flags["link"][before]) > 0.8)
+    is_cut |= is_linked & (uses.distinct(phrases.of_token[before - 1] + 1) <= count / 3)
+    is_translation = (times < 4) & (sum_over(flags["english"] & ~flags["acronym"], usual) > 0)
+    is_clause = (times < 4) & (share(runs.fit) < 0.15)  # "networks need"
+    is_rare_name = (flags["capital"] & ~flags["acronym"] & (words.commonness < COMMON_WORD))[usual.last]
+    is_abbreviated = is_rare_name & (times >= 2) & (share(words.key[after] == FULL_STOP) == 1)  # "Probab."
+    is_no_noun = is_one_word & (is_adjective | is_verb | is_unit)
+    return is_no_noun | is_cut | is_translation | is_clause | is_abbreviated
+
+
+def _cited_names(section: Section) -> set[str]:
+    text = section.text
+    if section.part == "references":
+        found = list(LISTED.finditer(text))
+    else:
+        ends = (match.start() for match in CITATION.finditer(text))
+        found = list(filter(None, (CITED.search(text, max(0, end - 40), end) for end in ends)))
+    return {name.lower() for match in found for name in match.groups() if name and not name.isupper()}

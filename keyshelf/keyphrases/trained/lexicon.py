@@ -1,4 +1,4 @@
-"""What labelled papers say of a phrase and its words: how often each was a candidate, and how often chosen."""
+"""What labelled papers say of a phrase and its words: how often each was a candidate, and was chosen."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

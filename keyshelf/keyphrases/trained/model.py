@@ -71,7 +71,8 @@ def _read(path: Path, changed: int, size: int) -> tuple[Model, str]:
     with np.load(BytesIO(content), allow_pickle=False) as file:
         if (found := int(file["format"])) != FORMAT:
             raise BadSetting(
-                f"the model {path} has format {found}, and this Keyshelf reads {FORMAT}: run `keyshelf train` again, or remove it"
+                f"the model {path} has format {found}, and this Keyshelf reads {FORMAT}: "
+                "run `keyshelf train` again, or remove it"
             )
 
         def arrays(part: str, kind: type) -> dict[str, Any]:

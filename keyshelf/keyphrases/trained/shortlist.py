@@ -93,7 +93,7 @@ def _meaning(vectors: Vectors, cosines: Vectors, chance: Floats, coefficients: S
         "kp_use": kp_use_scores(cosines, coefficients),
         "centrality": (likeness * others).sum(axis=1) / (others.sum(axis=1) + 1e-9),
         "nearest": np.where(others > 0, likeness, 0).max(axis=1),
-        "nearest_above": np.where(np.tri(*likeness.shape, -1), likeness, 0).max(axis=1),
+        "nearest_above": np.tril(likeness, -1).max(axis=1),
     }
     return {name: np.nan_to_num(_standard(value), nan=MISSING) for name, value in values.items()}
 

@@ -47,7 +47,7 @@ class TagTable:
         return next(self.rows[ending] for ending in endings(word) if ending in self.rows)
 
     def in_context(self, shares: Floats) -> Floats:
-        """Each token's tag probabilities, given two neighbours on either side: "the results", "it results"."""
+        """Each token's tag chances, given two neighbours on either side: "the results", "it results"."""
         overall = self.pairs.sum(axis=1) / self.pairs.sum()
         lift = self.pairs / self.pairs.sum() / np.outer(overall, overall)
         from_left, from_right = np.ones_like(shares), np.ones_like(shares)

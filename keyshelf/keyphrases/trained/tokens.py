@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 from hashlib import blake2b
-from itertools import chain
+from itertools import accumulate, chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,7 @@ TOKEN = re.compile(
 )
 # "l'analyse" is two words, where "Parkinson's" is one.
 FRENCH_TOKEN = re.compile(rf"[^\S\n]*+ (?i:[cdjlmnst]|\w{{0,4}}qu)['’](?=\w) | {TOKEN.pattern}", TOKEN.flags)
+MOST_LETTERS = 5_000_000  # about 2,000 pages; the rest is not counted, so that memory has a bound
 KEY_BASE = 0x9E3779B97F4A7C15  # a phrase's key is its words' keys, as the digits of a number in this base
 
 
@@ -63,7 +64,8 @@ def tokenise(paper: Paper) -> Tokens:
     blocks.sort(key=lambda block: block[0] == Zone.REFERENCES)
     language = paper.language or "en"
     zones, sections, texts = zip(*blocks, strict=True)
-    runs = [_split(text, language) if text else [] for text in texts]
+    rooms = accumulate(map(len, texts), lambda room, used: max(room - used, 0), initial=MOST_LETTERS)
+    runs = [_split(text[:room], language) if text else [] for text, room in zip(texts, rooms, strict=False)]
     printed = ["\n", *chain.from_iterable(runs)]  # every word has a token on either side
     places = {spelling: place for place, spelling in enumerate(dict.fromkeys(printed))}
     lengths = [len(run) for run in runs]

@@ -25,9 +25,9 @@ VARIANT_EVERY = 3  # papers
 STRANGER_EVERY = 10  # examples
 LIKELY_CANDIDATES = 50  # after these, the unchosen ones are sampled, which saves half of the time
 SAMPLED_SHARE = 0.3
+LEARNING_RATE = 0.05
 TREES = {
     "objective": "binary",  # a ranking loss scored no better, and gives no probabilities
-    "learning_rate": 0.05,
     "max_depth": MAX_DEPTH,
     "num_leaves": 64,
     "min_data_in_leaf": 100,
@@ -94,14 +94,16 @@ def fit(
     evidence = _evidence(examples, counted, known)
     added = min(MOST_ADDED_TREES, 10 + len(counted) // 4)
 
-    def narrow(places: Sequence[int]) -> Forest:
+    def narrow(places: Sequence[int], haste: int) -> Forest:
         rows = [(evidence[place], examples[place].chosen) for place in places]
-        return _grow(rows, base and base.narrowing, added if base else NARROWING_TREES)
+        return _grow(rows, base.narrowing if base else None, added if base else NARROWING_TREES, haste)
 
     folds = [each.number % ODDS_FOLDS for each in examples]
-    # The last forest leaves no fold out.
+    # The last forest leaves no fold out. The others only stand in for it, so they are grown in haste.
     forests = [
-        narrow([place for place, fold in enumerate(folds) if fold != left_out])
+        narrow(
+            [place for place, fold in enumerate(folds) if fold != left_out], 2 if left_out < ODDS_FOLDS else 1
+        )
         for left_out in progress(range(ODDS_FOLDS + 1), "Growing trees")
     ]
     shortlisted = []
@@ -109,7 +111,7 @@ def fit(
         embedded = EmbeddedPaper(each.paper, encoder)
         shortlist = make_shortlist(embedded, each.candidates, own, forests[fold].scores(own), coefficients)
         shortlisted.append((shortlist.evidence, each.chosen[shortlist.rows]))
-    refining = _grow(shortlisted, base and base.refining, added // 2 if base else REFINING_TREES)
+    refining = _grow(shortlisted, base.refining if base else None, added // 2 if base else REFINING_TREES)
     return Model(Lexicon.merged([*known, *counted.values()]), forests[-1], refining)
 
 
@@ -132,7 +134,7 @@ def _evidence(
     ]
 
 
-def _grow(papers: Sequence[tuple[Columns, Flags]], base: Forest | None, trees: int) -> Forest:
+def _grow(papers: Sequence[tuple[Columns, Flags]], base: Forest | None, trees: int, haste: int = 1) -> Forest:
     """Trees that correct the odds so far: those in the evidence, if it has any, and the base's."""
     names = base.columns.tolist() if base else list(papers[0][0])
     chance = np.random.default_rng(0)
@@ -153,5 +155,7 @@ def _grow(papers: Sequence[tuple[Columns, Flags]], base: Forest | None, trees: i
         init_score=so_far if so_far.any() else None,
         feature_name=names,
     )
-    grown = Forest.from_lightgbm(lightgbm.train(TREES, data, trees).dump_model())
+    grown = Forest.from_lightgbm(
+        lightgbm.train(TREES | {"learning_rate": LEARNING_RATE * haste}, data, trees // haste).dump_model()
+    )
     return base.plus(grown) if base else grown

@@ -1,6 +1,5 @@
 """What each token is, and how likely it is to lie in a noun phrase."""
 
-import re
 import struct
 from dataclasses import dataclass
 from functools import lru_cache
@@ -23,29 +22,27 @@ from keyshelf.keyphrases.trained.tokens import (
     word_of,
 )
 
-FLAG_NAMES = [
-    "word",
-    "joined",
-    "slashed",
-    "number",
-    "digits",
-    "capital",
-    "acronym",
-    "letter",
-    "function",
-    "link",
-    "opener",
-    "verb",
-    "latin",
-]
+FLAG_NAMES = (
+    *("word", "joined", "slashed", "number", "digits", "capital", "acronym", "letter"),
+    *("function", "link", "opener", "verb", "latin", "english"),
+)
 FACTS = np.dtype(
     [("key", "<u8"), ("form", "<u8"), ("row", "<i4"), ("commonness", "u1")]
     + [(name, "?") for name in FLAG_NAMES]
 )
 PACKED = struct.Struct(f"<QQiB{len(FLAG_NAMES)}?")
-LATIN = {"priori", "posteriori", "vitro", "vivo", "situ", "silico", "utero"}  # they take "a" or "in" along
-GERMAN_ADJECTIVE = re.compile(r".{3}e[mnrs]?$")
+LATIN = {
+    "priori",
+    "posteriori",
+    "vitro",
+    "vivo",
+    "situ",
+    "silico",
+    "utero",
+    "capita",
+}  # they take "a", "in" or "per" along
 LONGEST_WORD = 45
+COMMON_WORD = 30  # a Zipf frequency of 3
 ONE_HOT = np.eye(len(Tag), dtype=np.float32)
 
 
@@ -128,19 +125,23 @@ def _is_heading(tokens: Tokens) -> Flags:
 
 def _english_tags(tokens: Tokens, rows: NDArray[np.int32], flags: dict[str, Flags]) -> Floats:
     table = load_tag_table()
-    shares = (table.shares[rows] + np.float32(0.01))[tokens.spelling]
+    by_spelling = table.shares[rows] + np.float32(0.01)
+    # spaCy takes many rare nouns for verbs: "automata", "adducts".
+    is_rare = table.commonness[rows] < COMMON_WORD
+    by_spelling[:, Tag.NOUN] += is_rare * by_spelling[:, [Tag.VERB, Tag.VERB_PAST]].sum(axis=1) / 2
+    by_spelling[:, Tag.PLURAL] += np.where(is_rare, 0.5, 0.03) * by_spelling[:, Tag.VERB_S]
+    shares = by_spelling[tokens.spelling]
     joined, continued = flags["joined"], following(flags["joined"])
     is_name = (
         flags["capital"] & preceding(flags["word"]) & ~_is_heading(tokens) & (tokens.zone != Zone.REFERENCES)
     )
     shares[(is_name | flags["acronym"]) & ~flags["function"], Tag.NOUN] += 255
-    shares[:, Tag.PLURAL] += 0.03 * shares[:, Tag.VERB_S]  # spaCy takes many rare plurals for verbs
     shares[flags["digits"] & ~flags["number"] | flags["letter"] & ~flags["function"]] = ONE_HOT[Tag.NOUN]
     shares[flags["number"]] = ONE_HOT[Tag.NUMBER]
     shares[~flags["word"]] = ONE_HOT[Tag.MARK]
     # The last piece of a compound is a noun or an adjective, whatever it is alone: "follow-up".
     shares[joined, Tag.VERB :] = 0.001
-    shares[joined, : Tag.GERUND] += 0.001
+    shares[joined, : Tag.GERUND] += 0.01
     before_participle = continued & following(shares[:, Tag.PARTICIPLE] > 128)
     as_noun = shares[before_participle, Tag.NOUN] / shares[before_participle].sum(axis=1)
     shares[continued | following(flags["latin"])] = ONE_HOT[Tag.ADJECTIVE]
@@ -156,11 +157,13 @@ def _facts(token: str, language: str) -> bytes:
     small = word.lower()
     grammar, table = GRAMMARS[language], load_tag_table()
     row = table.row(small)
+    in_english = int(table.commonness[row])
+    commonness = in_english if language == "en" else _foreign_commonness(small, language)
     return PACKED.pack(
         stem_key(stem(small, language)),
         stem_key(token.strip().lower()),
         row,
-        table.commonness[row] if language == "en" else _foreign_commonness(small, language),
+        commonness,
         word[:1].isalnum() and len(word) <= LONGEST_WORD,
         is_joined(token),
         token[0] == "/",
@@ -172,10 +175,9 @@ def _facts(token: str, language: str) -> bytes:
         small in grammar.function_words,
         small in grammar.links,
         small in grammar.openers,
-        not GERMAN_ADJECTIVE.search(small)
-        if language == "de"
-        else small.endswith(grammar.verb_endings) and not small.endswith("ions"),
+        bool(grammar.verb.search(small)),
         small in LATIN,
+        in_english >= max(commonness + 10, COMMON_WORD),  # in a paper that is not in English
     )
 
 

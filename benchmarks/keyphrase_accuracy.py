@@ -1,0 +1,89 @@
+"""F1@10 of the default method on papers that its model was not trained on.
+
+    python -m benchmarks.keyphrase_accuracy FOLDER [--trial folds|collections]
+
+Each trial trains from nothing, just as the shipped model was trained: a few minutes each time.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+
+from benchmarks.keyphrase_data import read_collections
+from keyshelf.encoders import load_encoder
+from keyshelf.encoders.embedded import EmbeddedPaper
+from keyshelf.encoders.protocol import Encoder, Vectors
+from keyshelf.keyphrases.evaluation import Labelled, accuracy, nested_share
+from keyshelf.keyphrases.methods.kp_use_plus import choose_with
+from keyshelf.keyphrases.trained.training import fit, make_examples
+from keyshelf.settings import Settings
+
+FOLDS = 3
+
+
+class Remembering:
+    """An encoder that embeds each text once for all trials."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.name, self.dimensions = encoder.name, encoder.dimensions
+        self._encoder = encoder
+        self._known: dict[str, Vectors] = {}
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        new = [text for text in texts if text not in self._known]
+        self._known.update(zip(new, self._encoder.encode(new), strict=True))
+        return np.array([self._known[text] for text in texts])
+
+
+class Trials:
+    def __init__(self, collections: dict[str, list[Labelled]]) -> None:
+        self.names = [name for name, papers in collections.items() for _ in papers]
+        self.papers = [labelled for papers in collections.values() for labelled in papers]
+        self.examples = make_examples(self.papers)
+        self.settings = Settings()
+        self.encoder = Remembering(load_encoder(None, self.settings.cache))
+
+    def run(self, title: str, group_of: Callable[[int], object]) -> None:
+        """Each group of papers in turn is tested, and the others are trained on."""
+        results = defaultdict(list)
+        for group in dict.fromkeys(map(group_of, range(len(self.papers)))):
+            training = [each for each in self.examples if group_of(each.number) != group]
+            model = fit(training, self.encoder, self.settings.coefficients)
+            for each in self.examples:
+                if group_of(each.number) == group and not each.is_variant:
+                    embedded = EmbeddedPaper(each.paper, self.encoder)
+                    found = [
+                        choice.text for choice in choose_with(model, embedded, each.candidates, self.settings)
+                    ]
+                    f1 = accuracy(found, self.papers[each.number], 10).f1
+                    results[self.names[each.number]].append((f1, nested_share(found)))
+        print(f"{title}\n{'':14}papers  F1@10  std. error  nested")
+        for name, rows in results.items():
+            f1, nested = np.array(rows).T
+            print(
+                f"{name:14}{len(f1):6}{f1.mean():7.1f}{f1.std() / len(f1) ** 0.5:12.1f}{nested.mean():7.1f}%",
+                flush=True,
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--trial", choices=["folds", "collections"], help="default: both")
+    arguments = parser.parse_args()
+    trials = Trials(read_collections(arguments.folder))
+    if arguments.trial != "collections":
+        trials.run(
+            f"{FOLDS}-fold cross-validation",
+            lambda number: crc32(trials.papers[number].paper.id.encode()) % FOLDS,
+        )
+    if arguments.trial != "folds":
+        trials.run("Trained without the collection", trials.names.__getitem__)
+
+
+if __name__ == "__main__":
+    main()

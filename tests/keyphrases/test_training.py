@@ -1,0 +1,68 @@
+import lightgbm
+import numpy as np
+import pytest
+
+from keyshelf.errors import BadSetting
+from keyshelf.keyphrases.evaluation import Labelled, accuracy, nested_share
+from keyshelf.keyphrases.trained import model as model_file
+from keyshelf.keyphrases.trained.evidence import gather_candidates
+from keyshelf.keyphrases.trained.forest import Forest
+from keyshelf.keyphrases.trained.model import SHIPPED_MODEL, load_model
+from keyshelf.keyphrases.trained.tokens import phrase_key
+from keyshelf.keyphrases.trained.training import TREES, fit, make_examples
+from keyshelf.paper import Paper
+from tests.keyphrases.papers import MOTHS, odd_library
+
+
+def test_accuracy_on_a_worked_example():
+    labelled = Labelled(Paper(), ["Neural Networks", "neural-network", "light trap", "never printed"])
+    found = ["neural network", "Neural networks", "moths", "light traps"]
+    assert accuracy(found, labelled, 5) == pytest.approx((40, 200 / 3, 50))
+    assert accuracy(found, labelled, 2) == pytest.approx((50, 100 / 3, 40))
+
+
+def test_stemmed_labels_are_not_stemmed_again():
+    assert accuracy(["databases"], Labelled(Paper(), ["databas"], stemmed=True), 1).f1 == 100
+    assert phrase_key("databas", stemmed=True) == phrase_key("Databases")
+
+
+def test_nested_share():
+    assert nested_share(["neural networks", "network", "art", "smart neural network design"]) == 50
+
+
+def test_a_label_has_the_key_of_its_candidate():
+    candidates = gather_candidates(MOTHS)
+    assert [phrase_key(text) for text in candidates.texts] == candidates.keys.tolist()
+
+
+def test_the_forest_scores_as_lightgbm_does():
+    table = np.random.default_rng(0).normal(size=(4000, 3)).astype(np.float32)
+    data = lightgbm.Dataset(table, table[:, 0] * table[:, 1] > table[:, 2], feature_name=["a", "b", "c"])
+    booster = lightgbm.train(TREES | {"feature_fraction": 1, "min_data_in_leaf": 5}, data, 20)
+    forest, evidence = Forest.from_lightgbm(booster.dump_model()), dict(zip("abc", table.T, strict=True))
+    expected = booster.predict(table, raw_score=True)
+    assert forest.scores(evidence) == pytest.approx(expected, abs=1e-5)
+    assert forest.plus(forest).scores(evidence) == pytest.approx(2 * expected, abs=1e-5)
+
+
+def test_the_shipped_model_weighs_the_evidence_that_training_gives_today(encoder):
+    papers = [Labelled(Paper(abstract=each["abstract"]), each["keyphrases"]) for each in odd_library(20)]
+    fresh, (shipped, _) = fit(make_examples(papers), encoder, [3, 3, 2, 1, 2]), load_model(SHIPPED_MODEL)
+    assert set(fresh.narrowing.columns) == set(shipped.narrowing.columns)
+    assert set(fresh.refining.columns) == set(shipped.refining.columns)
+
+
+def test_a_model_of_another_format_is_refused(tmp_path, monkeypatch):
+    model, _ = load_model(SHIPPED_MODEL)
+    with monkeypatch.context() as patch:
+        patch.setattr(model_file, "FORMAT", 99)
+        model.save(tmp_path / "later.npz")
+    with pytest.raises(BadSetting, match="format 99"):
+        load_model(tmp_path / "later.npz")
+
+
+@pytest.mark.parametrize("content", [b"", b"not a model", SHIPPED_MODEL.read_bytes()[:5000]], ids=len)
+def test_a_damaged_model_is_refused(tmp_path, content):
+    (tmp_path / "model.npz").write_bytes(content)
+    with pytest.raises(BadSetting, match="damaged"):
+        load_model(tmp_path / "model.npz")
