@@ -1,5 +1,6 @@
 """The `keyshelf` command. Each command imports what it needs when it runs, so that start-up is quick."""
 
+import gc
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -27,6 +28,7 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # collecting among the libraries' imports takes a tenth of a short command
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that isn't UTF-8 can't show every title
     try:
@@ -34,3 +36,5 @@ def main() -> None:
     except KeyshelfError as error:
         say(f"keyshelf: {error}")
         sys.exit(error.exit_status)
+    finally:
+        gc.freeze()  # and so does the last collection, at exit

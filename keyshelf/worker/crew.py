@@ -26,7 +26,7 @@ from keyshelf.worker.lease import LAPSE, OUTAGES, WORKER_LOST, take_back
 CREW, TASK = "_KEYSHELF_CREW", "_KEYSHELF_TASK"  # in the workers' environment
 LOG, OUTAGE, FATAL = "log", "outage", "fatal"  # how each line of their output starts
 WORKER_BYTES = 800 * 2**20
-START = "import sys; from keyshelf.worker.tasks import main; main(sys.argv[1])"
+START = "import gc, sys; gc.set_threshold(100_000); from keyshelf.worker.tasks import main; main(sys.argv[1])"
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 INGEST, REBUILD = "keyshelf.ingest", "keyshelf.rebuild"  # the Celery tasks
 TICK_SECONDS = 0.25
+SEARCH_GRACE_SECONDS = 3  # for searches that began on a replaced index
 WINDOW = 64  # messages in the queue, however long the backlog
 Say = Callable[[str], None]
 Progress = Callable[[int, int], None]  # how many are done, and how many pending
@@ -43,6 +44,7 @@ def audit_if_new(ledger: Ledger, settings: Settings) -> None:
         ledger.change([holders[0] for holders in wanted.values()], Entry.requeue)
     for older in numbered_indices(ledger.client, settings):
         if older.number < index.number:
+            time.sleep(SEARCH_GRACE_SECONDS)
             drop_index(ledger.client, older)
     drop_jobs(ledger.client, index)
     mark_audited(ledger.client, index)

@@ -17,4 +17,4 @@ def test_a_folder_of_real_pdfs_becomes_a_library(corpus, keyshelf_cli, library_s
         assert library.search(paper["title"])["hits"][0]["id"] == paper["id"], paper["title"]
     assert everything["facets"]["keyphrases"]
     for facet in everything["facets"]["keyphrases"]:
-        assert library.search(keyphrases=[facet["value"]])["total"] == facet["count"], facet
+        assert library.search(keyphrase=facet["value"])["total"] == facet["count"], facet
