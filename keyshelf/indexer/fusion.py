@@ -11,8 +11,7 @@ PASSAGE_SHARE = 0.3  # of closeness; the rest is the whole paper's
 FEEDBACK_HITS = 3
 SMOOTHED_HITS = 50
 SMOOTHING_NEIGHBOURS = 5
-SMOOTHING = 0.4
-LONER = 0.05
+OWN_LIKENESS = 0.02
 
 MEANING_FLOOR = 0.3
 DOUBTFUL_FLOOR = 0.45
@@ -30,8 +29,8 @@ class Candidates:
     passage_known: NDArray[np.bool_]
 
 
-def fuse(candidates: Candidates, query: Vectors, words_share: float) -> Vectors:
-    """Scores from 0 to 1."""
+def fuse(candidates: Candidates, query: Vectors, words_share: float, smoothing: float) -> Vectors:
+    """Scores from 0 to 1. `smoothing` is the share that a hit takes from the hits most like it."""
 
     def scores(towards: Vectors) -> Vectors:
         closeness = (1 - PASSAGE_SHARE) * (candidates.vectors @ towards) + PASSAGE_SHARE * candidates.passages
@@ -41,7 +40,7 @@ def fuse(candidates: Candidates, query: Vectors, words_share: float) -> Vectors:
     first = scores(query)
     best = _best(first, FEEDBACK_HITS)
     feedback = np.average(candidates.vectors[best], axis=0, weights=first[best] ** 2 + 1e-6)
-    return _smoothed(scores(unit(query + feedback)), candidates.vectors)
+    return _smoothed(scores(unit(query + feedback)), candidates.vectors, smoothing)
 
 
 def near_enough(candidates: Candidates, query: Vectors, doubtful: bool) -> NDArray[np.bool_]:
@@ -53,7 +52,7 @@ def near_enough(candidates: Candidates, query: Vectors, doubtful: bool) -> NDArr
     return cosines >= max(MEANING_FLOOR, MEANING_SHARE_OF_BEST * cosines.max())
 
 
-def _smoothed(scores: Vectors, vectors: Vectors) -> Vectors:
+def _smoothed(scores: Vectors, vectors: Vectors, smoothing: float) -> Vectors:
     """Papers that are alike tend to answer the same question, so a hit gains from good hits close to it."""
     top = _best(scores, SMOOTHED_HITS)
     likeness = np.maximum(vectors[top] @ vectors[top].T, 0) ** 4
@@ -61,11 +60,10 @@ def _smoothed(scores: Vectors, vectors: Vectors) -> Vectors:
     nearest = np.argsort(-likeness, axis=1, kind="stable")[:, :SMOOTHING_NEIGHBOURS]
     weights = np.take_along_axis(likeness, nearest, axis=1)
     # A paper with nothing like it keeps its own score.
-    around = ((weights * scores[top][nearest]).sum(axis=1) + LONER * scores[top]) / (
-        weights.sum(axis=1) + LONER
-    )
+    weighted = (weights * scores[top][nearest]).sum(axis=1) + OWN_LIKENESS * scores[top]
+    around = weighted / (weights.sum(axis=1) + OWN_LIKENESS)
     smoothed = scores.copy()
-    smoothed[top] += SMOOTHING * (around - scores[top])
+    smoothed[top] += smoothing * (around - scores[top])
     return smoothed
 
 

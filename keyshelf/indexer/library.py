@@ -22,6 +22,7 @@ from keyshelf.indexer.reading import IndexReader
 from keyshelf.indexer.request import SearchRequest, search_request, typed_text
 from keyshelf.indexer.results import Card, Count, PaperDetails, Results, SimilarPaper, Trend
 from keyshelf.indexer.search import Search, no_results
+from keyshelf.indexer.status import library_status
 from keyshelf.paper import Paper
 from keyshelf.settings import Settings, load_settings
 
@@ -85,10 +86,6 @@ class Library:
                     yield from (stored_paper(hit["_source"]) for hit in page)
 
     def status(self) -> Json:
-        from keyshelf.indexer.status import (
-            library_status,
-        )  # it imports the readers, which a search can do without
-
         with self._connection() as client:
             return library_status(client, self.settings)
 
@@ -116,10 +113,10 @@ class Library:
 
     @contextmanager
     def _reader(self) -> Iterator[IndexReader | None]:
-        # Looked up each time, since a reindex may change the index and its encoder.
+        # Looked up each time, since a reindex may change the encoder. Requests go to the alias.
         with self._connection() as client:
             index = open_index(client, self.settings)
-            yield IndexReader(client, index.name, index.encoder) if index else None
+            yield IndexReader(client, self.settings.index, index.encoder) if index else None
 
     @contextmanager
     def _connection(self) -> Iterator[Elasticsearch]:

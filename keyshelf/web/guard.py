@@ -56,9 +56,8 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers.update(
-                    HEADERS if headers.get("content-type") == "application/pdf" else HEADERS | PAGE_HEADERS
-                )
+                is_pdf = headers.get("content-type") == "application/pdf"
+                headers.update(HEADERS if is_pdf else HEADERS | PAGE_HEADERS)
             await send(message)
 
         if scope["type"] != "http":

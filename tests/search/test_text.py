@@ -108,6 +108,9 @@ def test_fused_scores_are_bounded_and_ignore_the_order_of_candidates(count, seed
 def test_of_two_equal_hits_the_one_like_a_good_hit_wins():
     vectors = unit(np.array([[1, 0, 0], [1, 0.1, 0], [0, 1, 0], [0, 1, 0.1]]))
     scores = fuse(
-        Candidates(np.array([9.0, 4, 4, 0]), np.zeros(4), vectors, np.ones(4)), vectors[0], words_share=1
+        Candidates(np.array([9.0, 4, 4, 0]), np.zeros(4), vectors, np.ones(4)),
+        vectors[0],
+        words_share=1,
+        smoothing=0.5,
     )
     assert scores[1] > scores[2]
