@@ -99,8 +99,8 @@ def test_fused_scores_are_bounded_and_ignore_the_order_of_candidates(count, seed
         np.ones(count),
     ]
     query, order = unit(random.random(8)), random.permutation(count)
-    scores = fuse(Candidates(*columns), query, share)
-    shuffled = fuse(Candidates(*(column[order] for column in columns)), query, share)
+    scores = fuse(Candidates(*columns), query, share, 0.5)
+    shuffled = fuse(Candidates(*(column[order] for column in columns)), query, share, 0.5)
     assert ((scores >= 0) & (scores <= 1 + 1e-6)).all()
     assert shuffled == pytest.approx(scores[order], abs=1e-5)
 
