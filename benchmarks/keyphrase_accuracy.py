@@ -1,6 +1,6 @@
 """F1@10 of the default method on papers that its model was not trained on.
 
-    python -m benchmarks.keyphrase_accuracy FOLDER [--trial folds|collections]
+    python -m benchmarks.keyphrase_accuracy FOLDER [--trial folds|collections] [--papers N]
 
 Each trial trains from nothing, just as the shipped model was trained: a few minutes each time.
 """
@@ -74,8 +74,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--trial", choices=["folds", "collections"], help="default: both")
+    parser.add_argument("--papers", type=int, help="about so many of each collection, evenly spaced")
     arguments = parser.parse_args()
-    trials = Trials(read_collections(arguments.folder))
+    collections = read_collections(arguments.folder).items()
+    trials = Trials(
+        {
+            name: papers[:: max(1, len(papers) // (arguments.papers or len(papers)))]
+            for name, papers in collections
+        }
+    )
     if arguments.trial != "collections":
         trials.run(
             f"{FOLDS}-fold cross-validation",

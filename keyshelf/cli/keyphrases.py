@@ -88,7 +88,7 @@ def extract(
 
 @commands.command()
 def evaluate(
-    files: Annotated[list[Path], typer.Argument(metavar="PATH...", help=LABELLED, readable=False)],
+    files: Annotated[list[Path], typer.Argument(metavar="PATH", help=LABELLED, readable=False)],
     method: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help=f"Repeat it to compare: {', '.join(METHODS)}, or all."),
@@ -139,7 +139,7 @@ def train(
     files: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[PATH]...",
+            metavar="PATH",
             help=f"{LABELLED} With none: the keywords printed in your library.",
             readable=False,
         ),

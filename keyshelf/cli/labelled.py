@@ -49,6 +49,7 @@ def _file(path: Path, settings: Settings) -> Labelled:
         text = from_bytes(key.read_bytes()).best()
     except OSError as error:
         raise BadFile(f"{key.name} can't be read: {error.strerror}") from None
-    if text is None:
-        raise BadFile(f"{key.name} is not a text file")
-    return Labelled(paper, [label.strip() for label in re.split(r"[;\n]", clean(str(text))) if label.strip()])
+    labels = [label.strip() for label in re.split(r"[;\n]", clean(str(text or ""))) if label.strip()]
+    if not labels:
+        raise BadFile(f"{key.name} holds no keyphrases")
+    return Labelled(paper, labels)

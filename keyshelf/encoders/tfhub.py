@@ -1,6 +1,7 @@
 """The Universal Sentence Encoders, or any TensorFlow Hub model that takes texts and gives vectors."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,7 +18,8 @@ class HubEncoder:
     def __init__(self, name: str, source: str, cache: Path) -> None:
         os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # read when TensorFlow is imported
         os.environ.setdefault("TFHUB_CACHE_DIR", str(cache / "tfhub"))
-        import tensorflow_hub
+        with warnings.catch_warnings(action="ignore"):  # about pkg_resources, which no user can mend
+            import tensorflow_hub
 
         self.name = name
         try:

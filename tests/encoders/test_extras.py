@@ -13,6 +13,7 @@ import pytest
 
 import keyshelf
 from keyshelf.encoders import load_encoder
+from keyshelf.encoders.protocol import unit
 from keyshelf.errors import Unavailable
 from keyshelf.settings import Settings
 
@@ -78,9 +79,12 @@ def test_doc2vec_gives_the_same_vector_in_every_process(sentences, tmp_path, opt
 
     documents = [TaggedDocument(words, [number]) for number, words in enumerate(sentences)]
     file = str(tmp_path / "doc2vec.model")
-    Doc2Vec(documents, vector_size=16, epochs=30, sample=0, workers=1, **options).save(file)
+    model = Doc2Vec(documents, vector_size=16, epochs=30, sample=0, workers=1, **options)
+    model.save(file)
     encoder = load_encoder(file, tmp_path)
-    assert_knows_the_two_topics(encoder)
+    assert encoder.encode([" ".join(CELLS * 20)])[0] @ unit(model.infer_vector(CELLS * 20)) > 0.8
+    if not model.dm_concat:  # which learns little from so few sentences
+        assert_knows_the_two_topics(encoder)
     code = (
         f"from keyshelf.encoders import *; print(load_encoder({file!r}, None).encode(['cell gene']).tolist())"
     )

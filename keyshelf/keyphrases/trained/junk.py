@@ -59,24 +59,15 @@ def is_boilerplate(texts: Sequence[str], paper: Paper) -> Flags:
     names.update(*map(_cited_names, paper.sections))
     full_names = [author.lower() for author in paper.authors if " " in author]
 
-    def is_name(text: str, small: str) -> bool:
-        is_subject = text in paper.title  # a paper on Aristotle also cites him
-        return (names.issuperset(small.split()) and not is_subject) or any(
-            name in small for name in full_names
-        )
+    def is_junk(text: str) -> bool:
+        small = text.lower()
+        if ALONE.fullmatch(small) or ANYWHERE.search(small) or DEBRIS.search(text):
+            return True
+        # A paper with Aristotle in its title also cites him.
+        is_name = text != small and names.issuperset(small.split()) and text not in paper.title
+        return is_name or any(name in small for name in full_names)
 
-    return np.array(
-        [
-            bool(
-                ALONE.fullmatch(small)
-                or ANYWHERE.search(small)
-                or DEBRIS.search(text)
-                or (text != small and is_name(text, small))
-            )
-            for text, small in zip(texts, map(str.lower, texts), strict=True)
-        ],
-        bool,
-    )
+    return np.array([is_junk(text) for text in texts], bool)
 
 
 def is_fragment(words: Words, phrases: Phrases, usual: Runs) -> Flags:
@@ -103,8 +94,10 @@ def is_fragment(words: Words, phrases: Phrases, usual: Runs) -> Flags:
     # "Things", where all are in an "Internet of" them.
     is_linked = (count >= 3) & (share(flags["link"][before]) > 0.8)
     is_cut |= is_linked & (uses.distinct(phrases.of_token[before - 1] + 1) <= count / 3)
-    is_translation = (times < 4) & (sum_over(flags["english"] & ~flags["acronym"], usual) > 0)
+    is_translation = ((times < 4) | is_one_word) & (sum_over(flags["english"] & ~flags["acronym"], usual) > 0)
     is_clause = (times < 4) & (share(runs.fit) < 0.15)  # "networks need"
+    # Capitals hide the verb in a title such as "Storm Batters Gulf Coast Towns".
+    is_clause |= (count == 1) & (sum_over(flags["capital"] & ~flags["joined"], usual) >= 5)
     is_rare_name = (flags["capital"] & ~flags["acronym"] & (words.commonness < COMMON_WORD))[usual.last]
     is_abbreviated = is_rare_name & (times >= 2) & (share(words.key[after] == FULL_STOP) == 1)  # "Probab."
     is_no_noun = is_one_word & (is_adjective | is_verb | is_unit)

@@ -93,19 +93,15 @@ def fit(
     }
     evidence = _evidence(examples, counted, known)
     added = min(MOST_ADDED_TREES, 10 + len(counted) // 4)
+    folds = [each.number // VARIANT_EVERY % ODDS_FOLDS for each in examples]  # each fold has variants
 
-    def narrow(places: Sequence[int], haste: int) -> Forest:
-        rows = [(evidence[place], examples[place].chosen) for place in places]
+    def narrowing(left_out: int | None) -> Forest:
+        papers = zip(evidence, examples, folds, strict=True)
+        rows = [(own, each.chosen) for own, each, fold in papers if fold != left_out]
+        haste = 1 if left_out is None else 2  # the others only stand in for the one that is kept
         return _grow(rows, base.narrowing if base else None, added if base else NARROWING_TREES, haste)
 
-    folds = [each.number % ODDS_FOLDS for each in examples]
-    # The last forest leaves no fold out. The others only stand in for it, so they are grown in haste.
-    forests = [
-        narrow(
-            [place for place, fold in enumerate(folds) if fold != left_out], 2 if left_out < ODDS_FOLDS else 1
-        )
-        for left_out in progress(range(ODDS_FOLDS + 1), "Growing trees")
-    ]
+    forests = [narrowing(left_out) for left_out in progress([*range(ODDS_FOLDS), None], "Growing trees")]
     shortlisted = []
     for each, own, fold in zip(progress(examples, "Embedding"), evidence, folds, strict=True):
         embedded = EmbeddedPaper(each.paper, encoder)

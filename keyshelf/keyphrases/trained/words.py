@@ -31,16 +31,8 @@ FACTS = np.dtype(
     + [(name, "?") for name in FLAG_NAMES]
 )
 PACKED = struct.Struct(f"<QQiB{len(FLAG_NAMES)}?")
-LATIN = {
-    "priori",
-    "posteriori",
-    "vitro",
-    "vivo",
-    "situ",
-    "silico",
-    "utero",
-    "capita",
-}  # they take "a", "in" or "per" along
+# These take the "a", "in" or "per" before them along.
+LATIN = {"priori", "posteriori", "vitro", "vivo", "situ", "silico", "utero", "capita"}
 LONGEST_WORD = 45
 COMMON_WORD = 30  # a Zipf frequency of 3
 ONE_HOT = np.eye(len(Tag), dtype=np.float32)
@@ -78,13 +70,8 @@ def describe(tokens: Tokens) -> Words:
         tags = _english_tags(tokens, facts["row"], flags)
         may_start = content
     elif tokens.language == "de":
-        tags = ONE_HOT[
-            np.select(
-                [~content, flags["capital"] | joined, flags["verb"]],
-                [Tag.MARK, Tag.NOUN, Tag.VERB],
-                Tag.ADJECTIVE,
-            )
-        ]
+        modifier = np.where(flags["verb"], Tag.VERB, Tag.ADJECTIVE)
+        tags = ONE_HOT[np.select([~content, flags["capital"] | joined], [Tag.MARK, Tag.NOUN], modifier)]
         may_start = content
     else:
         # Nouns come first in French and Spanish, and nearly always after an article or a preposition.
@@ -94,7 +81,7 @@ def describe(tokens: Tokens) -> Words:
         tags[content & flags["verb"]] *= 0.3
     head = (tags[:, Tag.NOUN] + tags[:, Tag.PLURAL] + tags[:, Tag.GERUND]) * content
     inside = head + (tags[:, Tag.ADJECTIVE] + tags[:, Tag.PARTICIPLE]) * content
-    # A compound stays whole, but "ontology-based" counts for "ontology", and "Huffman's" does not.
+    # A compound stays whole, but "ontology-based" counts for "ontology".
     before_participle = following((tags[:, Tag.PARTICIPLE] > 0.5) & ~continued)
     return Words(
         tokens,
