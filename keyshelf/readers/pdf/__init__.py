@@ -52,8 +52,9 @@ def read_pdf(path: Path, settings: Settings, on_progress: Callable[[], None]) ->
 def _body_style(pages: list[Page]) -> Style:
     """The style of most of the prose before the references, which may be longer than the paper."""
     lines = [line for page in pages for line in page.lines]
-    paper = takewhile(lambda line: len(line.text) > 16 or role_of(line.text) != "references", lines)
-    prose = [line for line in paper if len(line.text) > 30]
+    start = len(lines) // 5  # before that, "References" is in the table of contents
+    rest = takewhile(lambda line: len(line.text) > 16 or role_of(line.text) != "references", lines[start:])
+    prose = [line for line in (*lines[:start], *rest) if len(line.text) > 30]
     if len(prose) < 30:
         largest = max(line.style.size for line in lines)  # with so little text, the title could outvote it
         smaller = [line for line in lines if line.style.size < largest or largest < 13]

@@ -151,6 +151,8 @@ def _verdict(
     if is_below and block.top - last.bottom > _line_distance(found) + 0.9 * style.size:
         return "stop"
     # Only a heading tells where an abstract ends that looks like the body, or that has left its column.
+    if is_below and _fills_the_page(rest, style):
+        return "take"
     return "take" if (is_below and not style.looks_like(body)) or _ends_soon(rest, style) else "stop"
 
 
@@ -163,6 +165,17 @@ def _ends_soon(blocks: list[Block], style: Style) -> bool:
             break
         length += len(block.text) * block.style.same_size(style)
     return length < 1800
+
+
+def _fills_the_page(blocks: list[Block], style: Style) -> bool:
+    """Whether the rest of the page is a few such paragraphs, and the next starts afresh, as in a thesis."""
+    page = [block for block in blocks if block.page == blocks[0].page]
+    following = blocks[len(page) : len(page) + 1]
+    return (
+        all(block.style.looks_like(style) for block in page)
+        and all(map(_is_short, following))
+        and page[-1].ends_sentence
+    )
 
 
 def _line_distance(blocks: list[Block]) -> float:

@@ -73,7 +73,7 @@ def _is_running(key: Key, count: int, pages: int, body: Style) -> bool:
 
 
 def _is_modest(row: Row, body: Style) -> bool:
-    return any(line.style.size < 1.15 * body.size for line in row)
+    return any(line.style.size < 1.25 * body.size for line in row)
 
 
 def _furniture_rows(page: Page, rows: list[Row], from_top: bool, repeated: set[Key], body: Style) -> int:
@@ -83,7 +83,10 @@ def _furniture_rows(page: Page, rows: list[Row], from_top: bool, repeated: set[K
     for at, row in enumerate(rows[:MOST_ROWS]):
         depth = row[0].baseline if from_top else page.height - row[0].baseline
         is_numbered = any(PAGE_NUMBER.fullmatch(line.text) for line in row) and len(row) <= 3
-        is_repeated = any(_key(line) in repeated for line in row)
+        # A scan's sizes are left out of its keys, so there the title would pass for the head that repeats it.
+        is_repeated = any(
+            _key(line) in repeated for line in row if line.style.font or _is_modest([line], body)
+        )
         if not (is_numbered or is_repeated) or depth > page.height * (margin if at else WIDEST_MARGIN):
             margin = OUTER_MARGIN  # a stamp may stand outside the running head
             continue

@@ -56,7 +56,7 @@ def read_header(
     add_imprint(
         paper, furniture, small_print + [line for block in abstract[-1:] for line in _imprint_in(block)]
     )
-    return front, text
+    return [block for block in front if not _names_only(block, paper.authors)], text
 
 
 def _body_start(blocks: list[Block], abstract: list[Block], body: Style) -> int:
@@ -80,3 +80,8 @@ def _small_print(blocks: list[Block], body: Style) -> list[Block]:
 
 def _imprint_in(abstract: Block) -> list[str]:
     return re.findall(r"(?i)(?:©|\bdoi\b).*", abstract.text[-300:])
+
+
+def _names_only(block: Block, authors: list[str]) -> bool:
+    names = [name for name in authors if name.lower() in block.text.lower()]
+    return sum(map(len, names)) > len(block.text) / 2

@@ -13,7 +13,7 @@ YEAR_SIGNS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"arXiv:\S+ +\[\S+\] +\d+ \w+ {A_YEAR}",
-        rf"(?:published|publication|available online|issued|issue date|posted)[^\n;]{{0,32}}?{A_YEAR}",
+        rf"(?:published|publication|available online|issued|issue date\n?|posted)[^\n;]{{0,32}}?{A_YEAR}",
         rf"(?:©|copyright|\(c\)|c ?⃝|\bc(?= \d{{4}} [A-Z]))[^\n\d]{{0,30}}{A_YEAR}",
         rf"\(\s?{A_YEAR}\s?\),? \d+[:,(–-]|\d \({A_YEAR}\),? e?\d|\b{A_YEAR}[;,] ?(?:vol\.? )?\d+ ?[(:,]",
         rf"\bvol(?:\.|ume)[^\n]{{0,40}}?{A_YEAR}",

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 # Stands in a line where a raised mark or a gap was, which is all that parts some authors. `clean` drops it.
 SEPARATOR = "\u2063"
+GUTTER = 0.9  # the narrowest, in ems
 SENTENCE_END = tuple(".?!:。？！")
 
 

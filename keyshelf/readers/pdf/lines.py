@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from keyshelf.readers.pdf.layout import SEPARATOR, Line, Span, main_style
+from keyshelf.readers.pdf.layout import GUTTER, SEPARATOR, Line, Span, main_style
 
-WIDE_GAP, GUTTER = 2.2, 0.9  # in ems
+WIDE_GAP = 2.2  # in ems
 LABEL = re.compile(r" ?(\[?\d{1,3}(\.\d+)*[.)\]]?|[IVXA-H]{1,4}\.?|[^\w\s]) ?\|?")
 MARK = re.compile(r"(?:[\s\d,;*∗⁎⋆?†‡§¶#✉☯()\[\]–−-]|[a-z](?![a-z]))+")
 TAKES_AN_EXPONENT = re.compile(r"(?<![^\W\d_])[^\W\d_]{1,2}$|\d$")
@@ -93,10 +93,10 @@ def _split_at_gaps(row: list[Span]) -> Iterator[list[Span]]:
             if gap <= GUTTER:
                 continue
             before, after = ("".join(span.text for span in side) for side in (row[start:at], row[at:]))
-            is_gutter = (
-                gap > 3 * usual and min(len(before), len(after)) > 28 and row[at].style == row[at - 1].style
-            )
-            if gap > 6 if start == 0 and LABEL.fullmatch(before) else gap > WIDE_GAP or is_gutter:
+            parts_prose = min(len(before), len(after)) > 28 and row[at].style == row[at - 1].style
+            is_gutter = parts_prose and gap > 2.5 * usual
+            is_labelled = start == 0 and LABEL.fullmatch(before)
+            if is_gutter or gap > (3 * WIDE_GAP if is_labelled else WIDE_GAP):
                 yield row[start:at]
                 start = at
     yield row[start:]
@@ -128,9 +128,8 @@ def _line(spans: list[Span]) -> Line:
             else:
                 lead = text
         if gap > space:
-            text += (
-                SEPARATOR + " " if gap > 5 * space and span.text[-1] != "." and text[-1:].isalpha() else " "
-            )
+            is_wide = gap > GUTTER * style.size and text[-1:].isalpha()
+            text += SEPARATOR * is_wide + " "
         text += span.text
     line = Line(_mended(text), first.left, right, baseline, style, _mended(lead), opening if lead else None)
     if line.text.isupper():  # small capitals are capitals in two sizes

@@ -76,6 +76,14 @@ class Image:
         return b"P5 %d %d 255\n" % (width, height) + bytes(self.pixels.tobytes())
 
 
+@dataclass
+class Reading:
+    image: Image
+    language: str
+    lines: list[Line]
+    confidence: float
+
+
 def render(page: pypdfium2.PdfPage) -> Image:
     width, height = page.get_size()
     scale = min(sqrt(PIXELS / max(1, width * height)), 10_000 / max(1, width, height))
@@ -90,28 +98,35 @@ class Scanner:
 
     def __init__(self, cache: Path, on_progress: Callable[[], None]) -> None:
         self._cache, self._on_progress = cache, on_progress
-        self._language = "eng"
+        self._language, self._tried_chinese = "eng", False
 
     def read(self, image: Image, number: int) -> Page:
-        lines, confidence = self._recognise(image, self._language)
-        if confidence < SURE:  # on its side, or in another script?
-            report = self._run(image, "--psm", "0").decode()
-            found = dict(re.findall(r"(Rotate|Script): (\w+)", report))
-            turned = image.turned(int(found.get("Rotate", 0)))
-            language = SCRIPTS.get(found.get("Script", ""), self._language)
-            if found.get("Rotate", "0") != "0" or language != self._language:
-                second, second_confidence = self._recognise(turned, language)
-                if second_confidence > confidence:
-                    lines, confidence, image, self._language = second, second_confidence, turned, language
-        text = " ".join(line.text for line in lines)
-        if self._language == "eng" and len(text) > TELLING_LENGTH and confidence > UNSURE:
-            self._language = LANGUAGES.get(detect_language(text) or "", "eng")
-            if self._language != "eng":
-                lines, _ = self._recognise(image, self._language)
-        height, width = image.pixels.shape
-        return Page(number, width / image.scale, height / image.scale, lines, is_scan=True)
+        reading = self._recognise(image, self._language)
+        if reading.confidence < SURE:
+            reading = self._second_look(reading)
+        text = " ".join(line.text for line in reading.lines)
+        if reading.language == "eng" and len(text) > TELLING_LENGTH and reading.confidence > UNSURE:
+            language = LANGUAGES.get(detect_language(text) or "")
+            reading = self._recognise(reading.image, language) if language else reading
+        self._language = reading.language
+        height, width = reading.image.pixels.shape
+        return Page(number, width / image.scale, height / image.scale, reading.lines, is_scan=True)
 
-    def _recognise(self, image: Image, language: str) -> tuple[list[Line], float]:
+    def _second_look(self, first: Reading) -> Reading:
+        """The page may be on its side, or in another script."""
+        found = dict(re.findall(r"(Rotate|Script): (\w+)", self._run(first.image, "--psm", "0").decode()))
+        degrees = int(found.get("Rotate", 0))
+        image, language = first.image.turned(degrees), SCRIPTS.get(found.get("Script", ""), first.language)
+        readings = (
+            [first, self._recognise(image, language)] if degrees or language != first.language else [first]
+        )
+        # A Chinese paper's first page has enough English on it to pass for Latin script.
+        if found and not self._tried_chinese and all(reading.confidence < SURE for reading in readings):
+            self._tried_chinese = True
+            readings.append(self._recognise(image, SCRIPTS["Han"]))
+        return max(readings, key=lambda reading: reading.confidence + 8 * (reading is first))
+
+    def _recognise(self, image: Image, language: str) -> Reading:
         from lxml import html
 
         hocr = self._run(image, "-l", language, "-c", "tessedit_create_hocr=1", "-c", "tessedit_do_invert=0")
@@ -132,7 +147,7 @@ class Scanner:
                 text = SPACE_IN_CJK.sub("", " ".join(word.text_content().strip() for word in words))
                 size = max(2, round(1.1 * box["x_size"][0] / image.scale, 1))
                 lines.append(Line(text, left, right, baseline, Style(size)))
-        return lines, fmean(confidences or [0])
+        return Reading(image, language, lines, fmean(confidences or [0]))
 
     def _run(self, image: Image, *options: str) -> bytes:
         prefix = self._engine()

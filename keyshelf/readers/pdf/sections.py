@@ -42,14 +42,7 @@ def gather(
             text = [block for block in group if block.style.same_size(style)]
             paragraphs = entries(text, joiner)
         else:
-            opens = (
-                heading
-                and group
-                and is_prose(group[0])
-                and heading.page == group[0].page
-                and heading.top < group[0].top
-            )
-            style = group[0].style if opens else columns.body
+            style = group[0].style if heading and group and _opens(heading, group[0]) else columns.body
             text = [block for block in group if columns.is_running_text(block, style)]
             paragraphs = _paragraphs(text, joiner)
         kept = set(text)
@@ -67,6 +60,10 @@ def supplement(heading: str, blocks: list[Block]) -> list[Section]:
     return (
         [Section.of_paragraphs(heading, ([(block.text, block.page)] for block in ordered))] if ordered else []
     )
+
+
+def _opens(heading: Block, block: Block) -> bool:
+    return heading.page == block.page and heading.top < block.top and is_prose(block)
 
 
 def _goes_on(caption: Block, block: Block, columns: Columns) -> bool:

@@ -4,14 +4,14 @@ import ctypes
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import groupby, repeat
+from itertools import groupby, pairwise, repeat
 from math import hypot
 from typing import Any
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from keyshelf.readers.pdf.layout import Span, Style
+from keyshelf.readers.pdf.layout import GUTTER, Span, Style
 
 # pdfium writes U+FFFE for a hyphen at a line's end, and no line break after it.
 LINE = re.compile(r"[^ \r\n\ufffe](?:[^\r\n\ufffe]+|\r(?!\n))*\ufffe?")
@@ -87,13 +87,23 @@ class TextLayer:
     def spans(self, word_by_word: bool) -> list[Span]:
         """Unless `word_by_word`, words in one style with no wide gap between them make one span."""
         spans: list[Span] = []
-        for line in LINE.finditer(self.text):
+        lines = list(LINE.finditer(self.text))
+        long_lines = [line for line in lines if len(line[0]) > 80]
+        word_by_word = word_by_word or (
+            len(long_lines) > 3 and self._crosses_a_gutter(long_lines[len(long_lines) // 2])
+        )
+        for line in lines:
             start, end = line.start(), line.start() + len(line[0].rstrip(" "))
             if self._turns_at(start) != self._turns:
                 self.stamps.append(line[0])
             else:
                 spans += self._words(start, end) if word_by_word else self._line(start, end)
         return [span for span in spans if 0 <= span.baseline <= self.height]
+
+    def _crosses_a_gutter(self, line: re.Match[str]) -> bool:
+        """Some programs draw two columns row by row, and pdfium takes each row for one line."""
+        spans = [self._span(*run) for run in self._runs(*line.span())]
+        return any(after.left - before.right > GUTTER * after.style.size for before, after in pairwise(spans))
 
     def _line(self, start: int, end: int) -> Iterable[Span]:
         text = self.text[start:end]

@@ -158,3 +158,16 @@ def test_threads_and_progress(tmp_path):
         assert list(threads.map(read_paper, [path] * 8, [Settings()] * 8)) == [alone] * 8
     assert len(beats) >= 13
     assert {section.heading: section.text for section in alone.sections} == sections
+
+
+def test_columns_that_were_drawn_row_by_row(read):
+    left, right = (
+        [f"{side} line {name} of the survey of the marshes goes on" for name in "abcdefgh"]
+        for side in ("left", "right")
+    )
+    cells = ", ".join(
+        f"[{cell} #linebreak(justify: true)]" for row in zip(left, right, strict=True) for cell in row
+    )
+    grid = f"#grid(columns: (19.5em, 20em), column-gutter: 1.3em, row-gutter: 0.65em, {cells})"
+    paper = read(f'{TITLE}= Introduction\n#prose("a")\n#pagebreak()\n{grid}')
+    assert paper.sections[0].text.endswith(" ".join(left + right))
