@@ -13,7 +13,6 @@ from time import process_time
 import pypdf
 import pypdfium2
 
-from keyshelf.language import detect_language
 from keyshelf.readers import read_paper
 from keyshelf.settings import Settings
 
@@ -37,11 +36,9 @@ READERS = {
 def main() -> None:
     logging.disable(logging.ERROR)
     paths = sorted(Path(sys.argv[1]).glob("*.pdf"))
-    for read in READERS.values():  # imports, word lists and the language model are loaded once a process
+    for read in READERS.values():  # imports and word lists are loaded once a process
         read(paths[0])
-    detect_language(
-        "Ce texte fait charger le modèle des langues, qui sert une fois pour toutes les suivantes."
-    )
+
     seconds: Counter[str] = Counter()
     for path in paths:
         for name, read in READERS.items():

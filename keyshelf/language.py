@@ -1,16 +1,20 @@
 """Which language a paper is written in."""
 
+from collections import Counter
+
 from keyshelf.paper import Paper
 from keyshelf.text import WORD
 
-# These come every 25 bytes of English prose. Some are words of other languages too.
-ENGLISH = frozenset(
-    WORD.findall(
-        "the and of that with this are from which were have be these its "
-        "to is in for on by as at an we it or can has not"
-    )
-)
-ONLY_ENGLISH = {"the", "and", "with", "this", "that", "from"}
+# Small words that are frequent in one language, and seldom met together in any other.
+SMALL_WORDS = {
+    "en": "the and of to is that with this for are from which were by be as on we",
+    "fr": "les des et est une dans du pour sur qui au sont",
+    "de": "der und das ist mit von nicht auf eine wird sich zu",
+    "es": "el los las del por con una se es su",
+    "pt": "não são uma em com ao foi pelo pela ou foram também",
+}
+LANGUAGE_OF = {word: language for language, words in SMALL_WORDS.items() for word in words.split()}
+BYTES_A_SMALL_WORD = 75  # at the most; English prose has one in 30
 SAMPLES, SAMPLE_LENGTH = 8, 400
 FEWEST_LETTERS = 60
 
@@ -29,11 +33,14 @@ def detect_language(text: str) -> str | None:
     sample = "".join(text[start : start + SAMPLE_LENGTH] for start in range(0, len(text), step)).lower()
     words = [word for word in WORD.findall(sample) if len(word) > 1]
     prose = " ".join(words)
-    # Most papers are plainly English, and are spared the loading of a model.
-    if sum(word in ENGLISH for word in words) > len(prose.encode()) / 60 and not ONLY_ENGLISH.isdisjoint(
-        words
-    ):
-        return "en"
+    # Most papers are plainly in one of a few languages, and need no model, which is slow to load.
+    small = [word for word in words if word in LANGUAGE_OF]
+    for language, count in Counter(map(LANGUAGE_OF.get, small)).most_common(1):
+        different = {word for word in small if LANGUAGE_OF[word] == language}
+        share = count * BYTES_A_SMALL_WORD / len(prose.encode())
+        is_terse_english = share > (0.4 if prose.isascii() else 1) and different & {"the", "and", "with"}
+        if is_terse_english or (share > 1 and len(different) > 3):
+            return language
     if len(prose.encode()) < FEWEST_LETTERS:
         return None
     import py3langid

@@ -48,6 +48,8 @@ def clean(text: str) -> str:
 
 
 def clean_line(text: str) -> str:
+    if text.isascii() and text.isprintable() and "`" not in text and "  " not in text:
+        return text.strip()
     return clean(text).replace("\n", " ")
 
 
@@ -84,6 +86,8 @@ class LineJoiner:
 
     def ending(self, line: str, following: str) -> str:
         """The line as it stands before the next: with a space, with its hyphen, or with neither."""
+        if line[-1].isalpha() and line[-1].isascii():
+            return line + " "
         if line.endswith(SOFT_HYPHEN):
             return line[:-1]
         if not (line.endswith(HYPHENS) and line[-2:-1].strip()):

@@ -25,7 +25,9 @@ def build_blocks(pages: list[Page], body: Style, joiner: LineJoiner) -> list[Blo
         stacks = [Block(lines, page.number) for lines in _stacks(page.lines, leadings)]
         for stack in in_reading_order(stacks):
             for lines in _paragraphs(stack, body):
-                blocks.append(Block(lines, page.number, joiner.join(line.text for line in lines)))
+                block = stack if len(lines) == len(stack.lines) else Block(lines, page.number)
+                block.text = joiner.join([line.text for line in lines])
+                blocks.append(block)
     return [block for block in blocks if block.text]
 
 

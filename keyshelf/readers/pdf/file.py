@@ -108,7 +108,7 @@ def _read_page(document: pypdfium2.PdfDocument, index: int, scanner: Scanner | N
         try:
             layer = TextLayer(source)
             gibberish = is_gibberish(layer.text)
-            lines = [] if gibberish else build_lines(layer.spans(word_by_word=index == 0))
+            lines = [] if gibberish else build_lines(layer.spans(is_first_page=index == 0))
             page = Page(index + 1, layer.width, layer.height, lines, layer.stamps, is_scan=layer.is_invisible)
             image = render(source) if scanner and (gibberish or looks_scanned(source, layer.text)) else None
         finally:

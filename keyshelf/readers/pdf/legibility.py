@@ -40,7 +40,8 @@ def is_gibberish(text: str) -> bool:
 def looks_scanned(page: pypdfium2.PdfPage, text: str) -> bool:
     """Whether the page's words, if it has any, are in a picture or drawn as outlines."""
     length = len(text.strip())
-    if length > STAMP_LENGTH:
+    is_a_slide = length and page.get_width() > page.get_height()  # a few words, on a picture
+    if length > STAMP_LENGTH or is_a_slide:
         return False
     drawn, pictured = 0, 0.0
     for item in page.get_objects(max_depth=4):

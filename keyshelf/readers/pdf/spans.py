@@ -45,8 +45,10 @@ get_mode = _quick(pdfium.FPDFTextObj_GetTextRenderMode, INT, ADDRESS)
 
 def _may_have_a_gap(span: Span) -> bool:
     text = span.text.lstrip()
+    if " " not in text:
+        return False
     is_wide = span.right - span.left > WIDEST_LETTERS * span.style.size * len(text)
-    return " " in text and (is_wide or text.partition(" ")[0].isdigit() or text.rpartition(" ")[2].isdigit())
+    return is_wide or text.partition(" ")[0].isdigit() or text.rpartition(" ")[2].isdigit()
 
 
 class TextLayer:
@@ -84,20 +86,18 @@ class TextLayer:
                 "\x02", "\ufffe"
             )
 
-    def spans(self, word_by_word: bool) -> list[Span]:
-        """Unless `word_by_word`, words in one style with no wide gap between them make one span."""
+    def spans(self, is_first_page: bool) -> list[Span]:
+        """Words in one style with no wide gap make one span, except on the page of the authors."""
         spans: list[Span] = []
         lines = list(LINE.finditer(self.text))
         long_lines = [line for line in lines if len(line[0]) > 80]
-        word_by_word = word_by_word or (
-            len(long_lines) > 3 and self._crosses_a_gutter(long_lines[len(long_lines) // 2])
-        )
+        in_rows = len(long_lines) > 3 and self._crosses_a_gutter(long_lines[len(long_lines) // 2])
         for line in lines:
             start, end = line.start(), line.start() + len(line[0].rstrip(" "))
             if self._turns_at(start) != self._turns:
                 self.stamps.append(line[0])
             else:
-                spans += self._words(start, end) if word_by_word else self._line(start, end)
+                spans += self._words(start, end) if is_first_page or in_rows else self._line(start, end)
         return [span for span in spans if 0 <= span.baseline <= self.height]
 
     def _crosses_a_gutter(self, line: re.Match[str]) -> bool:
