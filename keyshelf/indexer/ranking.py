@@ -18,15 +18,14 @@ DEPTH = 100
 PASSAGE_DEPTH = 50
 EXACT_DEPTH = 1000
 
-WORDS_SHARE = {"hybrid": 0.5, "semantic": 0.0}
 WORDS_SHARE_OF_BEST = 0.4  # a paper that lacks some of the words is a result if it scores this well
 EXACT_BONUS = 2.0  # other scores end at 1
 RAREST_WORD = 2.0
 
 # A few words name a thing, which a paper has or lacks. More describe a topic, which like papers share.
 LONGEST_NAME = 3
-NAME_SMOOTHING = 0.25
-TOPIC_SMOOTHING = 0.5
+FOR_A_NAME = (0.6, 0.25)  # the share of the word score, and of smoothing
+FOR_A_TOPIC = (0.5, 0.5)
 
 
 def best_papers(reader: IndexReader, query: Query, mode: Mode, vector: Vectors | None) -> dict[str, float]:
@@ -39,8 +38,9 @@ def best_papers(reader: IndexReader, query: Query, mode: Mode, vector: Vectors |
     results = {id for id, score in scores.items() if score >= WORDS_SHARE_OF_BEST}
     if vector is not None and found["papers"]:
         ids, candidates = _candidates(found, scores, len(vector))
-        smoothing = TOPIC_SMOOTHING if len(query.terms) > LONGEST_NAME else NAME_SMOOTHING
-        scores = dict(zip(ids, fuse(candidates, vector, WORDS_SHARE[mode], smoothing).tolist(), strict=True))
+        words_share, smoothing = FOR_A_TOPIC if len(query.terms) > LONGEST_NAME else FOR_A_NAME
+        fused = fuse(candidates, vector, 0 if mode == "semantic" else words_share, smoothing)
+        scores = dict(zip(ids, fused.tolist(), strict=True))
         near = near_enough(candidates, vector, doubtful=not (words_occur or _is_english(query)))
         # A paper that holds a quoted phrase has shown that it is on the subject.
         results.update(ids if query.phrases else compress(ids, near))

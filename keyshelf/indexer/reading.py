@@ -62,7 +62,7 @@ def among(ids: list[str]) -> Json:
 
 
 def nearest(field: str, vector: Vectors, count: int, only: Json | None = None) -> Json:
-    knn = {"field": field, "query_vector": vector.tolist(), "k": count, "num_candidates": max(2 * count, 100)}
+    knn = {"field": field, "query_vector": vector.tolist(), "k": count, "num_candidates": max(2 * count, 200)}
     return {"knn": knn | {"filter": only} if only else knn, "size": count}
 
 
