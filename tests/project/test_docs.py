@@ -29,7 +29,8 @@ def test_every_setting_is_listed_with_its_default():
 
 
 def test_every_command_is_listed_with_its_options():
-    rows = dict(re.findall(r"^\| `(\w+)([^`]*)`", (PROJECT / "docs/commands.md").read_text(), re.M))
+    table = (PROJECT / "docs/commands.md").read_text().partition("\n## ")[0]
+    rows = dict(re.findall(r"^\| `(\w+)([^`]*)`", table, re.M))
     commands = typer.main.get_command(build_app()).commands
     assert rows.keys() == commands.keys()
     for name, command in commands.items():
@@ -48,7 +49,7 @@ def test_links_and_settings_that_a_page_names_exist(page):
 @pytest.mark.services
 def test_the_readmes_commands(tmp_path, library_env):
     """Through a `run` of this environment's, since the real one would install another."""
-    shelf = Shelf(tmp_path, library_env | {"KEYSHELF_PORT": str(free_port())})
+    shelf = Shelf(tmp_path, library_env | {"KEYSHELF_INDEX": "papers", "KEYSHELF_PORT": str(free_port())})
     (tmp_path / "examples").symlink_to(PROJECT / "examples")
     (tmp_path / "run").write_text(f'#!/bin/sh\nexec {shlex.join(KEYSHELF)} "$@"\n')
     (tmp_path / "run").chmod(0o755)

@@ -63,8 +63,10 @@ def test_the_whole_service_is_killed(shelf):
 
 def test_files_that_crash_hang_or_swell_are_given_up_and_can_be_retried(shelf):
     shelf.add_many(3)
-    faults = [shelf.fault(shelf.add(f"{fault}.pdf").name, fault) for fault in ("crash", "hang", "swell")]
-    shelf.ingest(status=1, KEYSHELF_STALL_SECONDS="3", KEYSHELF_WORKER_MEMORY_MB="600", KEYSHELF_WORKERS="2")
+    faults = [shelf.fault(shelf.add(f"{fault}.pdf").name, fault) for fault in ("crash", "swell")]
+    shelf.ingest(status=1, KEYSHELF_WORKER_MEMORY_MB="600")
+    faults.append(shelf.fault(shelf.add("hang.pdf").name, "hang"))
+    shelf.ingest(status=1, KEYSHELF_STALL_SECONDS="3")
     failures = shelf.failures()
     assert "crashes" in failures["crash.pdf"] and "no progress" in failures["hang.pdf"]
     assert "600 MB" in failures["swell.pdf"] and shelf.read_names().count("crash.pdf") <= 3
