@@ -107,7 +107,7 @@ def main() -> None:
                     seconds.append(time.process_time() - start)
                 scores[collection].append(accuracy(found, labelled, TOP).f1)
         row = "".join(f"{mean(scores[collection]):18.1f}" for collection in collections)
-        print(f"{name[:22]:22}{row}{1000 * mean(seconds or [0]):17.0f}", flush=True)
+        print(f"{name[:21]:22}{row}{1000 * mean(seconds or [0]):17.0f}", flush=True)
 
 
 if __name__ == "__main__":
