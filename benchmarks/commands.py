@@ -1,6 +1,6 @@
 """How long the everyday commands take, with the services up.
 
-python benchmarks/commands.py FOLDER_OF_PDFS RECORDS.jsonl
+python -m benchmarks.commands FOLDER_OF_PDFS RECORDS.jsonl
 """
 
 import argparse
@@ -12,9 +12,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-from scratch import KEYSHELF, scratch_library, seconds_of
-
 import keyshelf
+from benchmarks.scratch import KEYSHELF, scratch_library, seconds_of
 from keyshelf.indexer.connection import connect
 from keyshelf.indexer.ledger import having
 from keyshelf.paper import file_id

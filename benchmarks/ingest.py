@@ -1,6 +1,6 @@
 """`keyshelf ingest` beside the usual stack, on the same PDFs and cores, both writing to Elasticsearch.
 
-    python benchmarks/ingest.py FOLDER_OF_PDFS
+    python -m benchmarks.ingest FOLDER_OF_PDFS
 
 The usual stack is pypdf, KeyBERT on the abstract, and sentence-transformers on every passage. It runs as a
 process a core, which is its fastest way. Needs the extra `benchmarks`.
@@ -11,14 +11,15 @@ import multiprocessing
 import os
 import re
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import psutil
-from scratch import scratch_library, seconds_of
 
+from benchmarks.scratch import scratch_library, seconds_of
 from keyshelf.encoders import load_encoder
 from keyshelf.indexer.connection import connect
 from keyshelf.indexer.library import Library
@@ -44,9 +45,14 @@ def usual_tools() -> tuple[Any, Any, Any]:
 def usual_stack(pdf: Path) -> int:
     """Indexes one paper, and returns the number of its passages."""
     from pypdf import PdfReader
+    from pypdf.errors import PyPdfError
 
     model, keybert, client = usual_tools()
-    text = " ".join(clean(" ".join(page.extract_text() for page in PdfReader(pdf).pages)).split())
+    pages = []
+    for page in PdfReader(pdf).pages:
+        with suppress(PyPdfError):  # a page that it can't read is passed over
+            pages.append(page.extract_text())
+    text = " ".join(clean(" ".join(pages)).split())
     start = match.end() if (match := re.search("abstract", text[:5000], re.IGNORECASE)) else 0
     abstract = text[start : start + ABSTRACT_CHARACTERS]
     phrases = keybert.extract_keywords(abstract, keyphrase_ngram_range=(1, 3), top_n=10)
@@ -82,7 +88,7 @@ def keyshelf_ingest(folder: Path, workers: int) -> tuple[float, int, list[Paper]
             for process in psutil.process_iter(["cmdline", "memory_info"]):
                 if "keyshelf.worker.tasks" in " ".join(process.info["cmdline"] or []):
                     peak = max(peak, process.info["memory_info"].rss)
-            time.sleep(2)
+            wait([command], 5)
         return command.result(), peak, list(Library(settings).papers())
 
 
@@ -97,11 +103,11 @@ def main() -> None:
     def row(name: str, seconds: float, note: str) -> None:
         print(f"{name:32} {seconds:7.1f} s {60 * len(pdfs) / seconds:7.1f} papers/min   {note}", flush=True)
 
+    single = keyshelf_ingest(options.folder, 1)[0]  # first, so that Java is warm for both sides
     ours, peak, papers = keyshelf_ingest(options.folder, cores)
     row(f"keyshelf ingest, {cores} workers", ours, f"largest worker {peak / 2**20:.0f} MB")
     alone, passages = in_processes(embed, papers, cores)
     row("its encoder alone", alone, f"{passages} passages; ingest reaches {alone / ours:.0%} of this rate")
-    single = keyshelf_ingest(options.folder, 1)[0]
     row("keyshelf ingest, 1 worker", single, f"{cores} workers are {single / ours:.2f} times as fast")
     if not options.ours_only:
         with scratch_library() as settings:

@@ -1,6 +1,6 @@
 """Tesseract against RapidOCR, on pictures of pages whose text layer gives the right answer.
 
-    python benchmarks/ocr.py FOLDER_OF_PDFS
+    python -m benchmarks.ocr FOLDER_OF_PDFS
 
 RapidOCR is measured if it is installed (`rapidocr` and `opencv-python-headless`). Each gets one core.
 """
@@ -12,8 +12,8 @@ from pathlib import Path
 from statistics import fmean
 
 import pypdfium2
-from reading import bag_f1
 
+from benchmarks.reading import bag_f1
 from keyshelf.readers.pdf.ocr import Image, Scanner, render
 from keyshelf.settings import Settings
 

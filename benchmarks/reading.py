@@ -1,6 +1,6 @@
 """How well the built-in PDF reader agrees with GROBID.
 
-    python benchmarks/reading.py PAPERS [--split working|held-out] [--keyphrases]
+    python -m benchmarks.reading PAPERS [--split working|held-out] [--keyphrases]
 
 PAPERS holds pdf/NAME.pdf and tei/NAME.tei.xml. Every third paper, by name, is held out.
 """

@@ -1,6 +1,6 @@
 """CPU time a page: the built-in reader, against the bare text of pdfium and pypdf.
 
-python benchmarks/reading_speed.py FOLDER_OF_PDFS
+python -m benchmarks.reading_speed FOLDER_OF_PDFS
 """
 
 import logging

@@ -1,6 +1,6 @@
 """nDCG@10 of each search mode, on collections that `keyshelf ingest` has indexed.
 
-    python benchmarks/search_quality.py DATA [COLLECTION...]
+    python -m benchmarks.search_quality DATA [COLLECTION...]
 
 DATA holds search/NAME.papers.jsonl with search/NAME.queries.jsonl, and keyphrases/krapivin.train.jsonl.gz.
 Each collection is kept in the index bench-NAME, so a second run only searches.

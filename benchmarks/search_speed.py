@@ -1,6 +1,6 @@
 """Times search on a library of SIZE full papers, over HTTP, from Python and from the command line.
 
-    python benchmarks/search_speed.py DATA SIZE [--pdfs FOLDER] [--recall]
+    python -m benchmarks.search_speed DATA SIZE [--pdfs FOLDER] [--recall]
 
 DATA holds keyphrases/*.train.jsonl.gz. The library is built once, as the index bench-SIZE, and reused.
 With --pdfs, eight clients also search while those files are ingested; they are forgotten afterwards.
@@ -11,7 +11,6 @@ import os
 import random
 import re
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -23,8 +22,9 @@ from typing import Any
 import httpx
 import numpy as np
 import psutil
-from search_library import build, full_texts
 
+from benchmarks.scratch import KEYSHELF
+from benchmarks.search_library import build, full_texts
 from keyshelf.indexer.bulk import pages
 from keyshelf.indexer.connection import connect
 from keyshelf.indexer.library import Library
@@ -33,7 +33,6 @@ from keyshelf.indexer.reading import IndexReader, giving, id_of, nearest
 from keyshelf.local.elasticsearch import PrivateElasticsearch
 from keyshelf.settings import load_settings
 
-KEYSHELF = [sys.executable, "-m", "keyshelf"]
 QUERIES = 200
 RECALL_QUERIES = 20
 CLIENTS = 8

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-Folders = Annotated[list[Path], typer.Argument(metavar="FOLDER...", readable=False)]
-Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", readable=False)]
+Folders = Annotated[list[Path], typer.Argument(metavar="FOLDER", readable=False)]
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH", readable=False)]
 Include = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Take only files that match.")]
 Exclude = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Leave out what matches.")]
 
@@ -64,7 +64,7 @@ def ingest(paths: Paths, include: Include = None, exclude: Exclude = None, as_js
 
 @commands.command()
 def retry(
-    paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", readable=False)] = None,
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH", readable=False)] = None,
     as_json: AsJson = False,
 ) -> None:
     """Try failed files again: all of them, or those under these paths."""

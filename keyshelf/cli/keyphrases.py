@@ -45,7 +45,7 @@ def extract(
     files: Annotated[
         list[Path],
         typer.Argument(
-            metavar="FILE...", help="PDF, TEI, text or JSONL files, or folders of them.", readable=False
+            metavar="FILE", help="PDF, TEI, text or JSONL files, or folders of them.", readable=False
         ),
     ],
     method: Annotated[

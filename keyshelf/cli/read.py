@@ -19,7 +19,7 @@ def read(
     files: Annotated[
         list[Path],
         typer.Argument(
-            help="PDF, TEI, text or JSONL files, or folders of them.", metavar="FILE...", readable=False
+            help="PDF, TEI, text or JSONL files, or folders of them.", metavar="FILE", readable=False
         ),
     ],
     full: Annotated[

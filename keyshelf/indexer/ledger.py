@@ -63,6 +63,7 @@ def starting(name: str, prefix: str) -> Json:
     return {"prefix": {name: prefix}}
 
 
+EVERYTHING = all_of()
 PENDING = having(state=["waiting", "running"])
 
 

@@ -28,6 +28,11 @@ JDK_VERSION = "25.0.2"
 USER = "keyshelf"
 # The minimal server lacks an analyzer that this index needs, and would keep trying to make it.
 NO_SECURITY_INDEX = "-Des.queryable_built_in_roles_enabled=false"
+# Ten times Java's own thresholds. Its optimising compiler would take more processor time than the indexing.
+PATIENT_COMPILER = (
+    "-XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000 "
+    "-XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=400000"
+)
 LOGGING = """\
 appender.console.type = Console
 appender.console.name = console
@@ -67,7 +72,7 @@ class PrivateElasticsearch(Daemon):
             ES_JAVA_HOME=str(java),
             ES_PATH_CONF=str(self.folder / "config"),
             ES_TMPDIR=str(self.folder / "tmp"),
-            ES_JAVA_OPTS=f"-Xms{heap} -Xmx{heap} {NO_SECURITY_INDEX} -Dservice={self.marker}",
+            ES_JAVA_OPTS=f"-Xms{heap} -Xmx{heap} {NO_SECURITY_INDEX} {PATIENT_COMPILER} -Dservice={self.marker}",
             CLI_JAVA_OPTS=f"-XX:TieredStopAtLevel=1 -Dservice={self.marker}",
         )
         print("Starting Elasticsearch...", file=sys.stderr)

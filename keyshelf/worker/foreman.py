@@ -10,7 +10,7 @@ from keyshelf.indexer.bulk import Json
 from keyshelf.indexer.connection import connect, plain_errors
 from keyshelf.indexer.entry import Entry
 from keyshelf.indexer.indices import drop_index, drop_jobs, ensure_index, mark_audited, numbered_indices
-from keyshelf.indexer.ledger import PENDING, Ledger, all_of, having, within
+from keyshelf.indexer.ledger import EVERYTHING, PENDING, Ledger, all_of, having, within
 from keyshelf.indexer.status import waiting_reasons
 from keyshelf.indexer.writes import sync_all
 from keyshelf.settings import Settings
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from keyshelf.worker.broker import Queue
 
 INGEST, REBUILD = "keyshelf.ingest", "keyshelf.rebuild"  # the Celery tasks
-TICK_SECONDS = 0.25
+TICK_SECONDS, SLOW_TICK_SECONDS = 0.25, 1
+LONG_QUEUE = 8
 SEARCH_GRACE_SECONDS = 3  # for searches that began on a replaced index
 WINDOW = 64  # messages in the queue, however long the backlog
 Say = Callable[[str], None]
@@ -56,6 +57,7 @@ class Foreman:
         self.task, self.arguments = task, arguments
         self.outage: Unavailable | None = None  # the latest
         self._outage_at = 0.0
+        self.pause = TICK_SECONDS  # until the next round is due
         self._reconnect = False
         self._queue: Queue | None = None
 
@@ -67,14 +69,22 @@ class Foreman:
         """Called first, so that a wrong URL is an error and not an outage to wait out."""
         self._wake_workers(0)
 
-    def dispatch(self, **counted: Json) -> dict[str, int]:
-        """One round. Also counts the entries that match each query given."""
-        counts = self.backlog.counts(ready=ready(), expired=expired(), **counted)
+    def dispatch(self, among: Json = EVERYTHING, since: float = 0) -> dict[str, int]:
+        """One round. Counts how many of these entries are `pending`, and `done` since that time."""
+        done = all_of(
+            among, having(state=["done", "failed"]), within("finished_at", gte=since or time.time())
+        )
+        counts = self.backlog.counts(
+            ready=ready(), expired=expired(), pending=all_of(among, PENDING), done=done
+        )
         # After an outage, living workers get time to renew their leases.
         if counts["expired"] and time.time() > self._outage_at + 3 * RENEW_SECONDS:
             expire_leases(self.backlog)
         if counts["ready"]:
             self._wake_workers(min(counts["ready"], WINDOW))
+        # A round costs Elasticsearch time, and is only urgent when the workers are about to run dry.
+        nearly_dry = counts["pending"] and counts["ready"] < LONG_QUEUE
+        self.pause = TICK_SECONDS if nearly_dry else SLOW_TICK_SECONDS
         return counts
 
     @contextmanager
@@ -109,15 +119,13 @@ def drain(
 
     foreman.check_broker()
     crew = Crew(settings, foreman.task, log=lambda line: None, shared=foreman.task == INGEST)
-    finished = all_of(having(state=["done", "failed"]), within("finished_at", gte=started))
-    queries = {"pending": all_of(among, PENDING), "done": all_of(among, finished)}
     done, progressed, checked = 0, started, started
     reasons: list[str] = []
     try:
         while True:
             with foreman.outlasting_outages():
                 crew.tend(backlog)
-                counts = foreman.dispatch(**queries)
+                counts = foreman.dispatch(among, started)
                 on_progress(counts["done"], counts["pending"])
                 if not counts["pending"]:
                     backlog.client.indices.refresh(index=settings.index)
@@ -133,6 +141,6 @@ def drain(
             if time.time() > progressed + settings.outage_seconds:
                 cause = foreman.outage if foreman.troubled else "; ".join(reasons)
                 raise Unavailable(f"stopped waiting: {cause}. Nothing is lost: run the command again later")
-            time.sleep(TICK_SECONDS)
+            time.sleep(foreman.pause)
     finally:
         crew.dismiss(backlog)

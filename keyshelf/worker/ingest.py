@@ -9,7 +9,17 @@ from pathlib import Path
 from keyshelf.errors import BadSetting, KeyshelfError
 from keyshelf.indexer.bulk import Json
 from keyshelf.indexer.entry import Entry
-from keyshelf.indexer.ledger import PENDING, Ledger, all_of, filled, having, none_of, starting, within
+from keyshelf.indexer.ledger import (
+    EVERYTHING,
+    PENDING,
+    Ledger,
+    all_of,
+    filled,
+    having,
+    none_of,
+    starting,
+    within,
+)
 from keyshelf.indexer.paths import stored_path
 from keyshelf.indexer.status import FAILED, failures
 from keyshelf.readers import kind_of
@@ -78,7 +88,7 @@ def ingest(settings: Settings, paths: Sequence[Path], say: Say, on_progress: Pro
 
 def retry(settings: Settings, paths: Sequence[Path], say: Say, on_progress: Progress) -> Summary:
     ledger, started = open_ledger(settings), time.time()
-    among = under(map(absolute, paths)) if paths else all_of()
+    among = under(map(absolute, paths)) if paths else EVERYTHING
     ledger.change_all(all_of(among, FAILED, none_of(having(kind="folder"))), Entry.requeue)
     drain(Foreman(settings, ledger, say, INGEST), among, on_progress)
     return _summary(ledger, among, started, removed=0)

@@ -13,7 +13,7 @@ from keyshelf.indexer.indices import (
     numbered_indices,
     swap_alias,
 )
-from keyshelf.indexer.ledger import Ledger, all_of, having
+from keyshelf.indexer.ledger import EVERYTHING, Ledger, having
 from keyshelf.indexer.status import failures
 from keyshelf.indexer.writes import sync_all
 from keyshelf.keyphrases import check_ranker
@@ -69,7 +69,7 @@ def _fill(
             found += len(new)
         if not found:
             return
-        drain(Foreman(settings, jobs, say, REBUILD, target.name, reread), all_of(), on_progress)
+        drain(Foreman(settings, jobs, say, REBUILD, target.name, reread), EVERYTHING, on_progress)
         ledger.client = jobs.client
         if failed := failures(jobs):
             first = f"{failed[0]['path']}: {failed[0]['reason']}"

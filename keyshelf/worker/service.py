@@ -8,7 +8,7 @@ from pathlib import Path
 from keyshelf.errors import BadSetting, KeyshelfError
 from keyshelf.indexer.connection import connect
 from keyshelf.indexer.indices import open_index
-from keyshelf.indexer.ledger import PENDING, Ledger
+from keyshelf.indexer.ledger import Ledger
 from keyshelf.local.folders import make_folder
 from keyshelf.settings import Settings
 from keyshelf.worker.crew import Crew
@@ -17,7 +17,6 @@ from keyshelf.worker.ingest import absolute, check_known
 from keyshelf.worker.watch import Watcher
 
 AUDIT_SECONDS = 5
-IDLE_SECONDS = 1
 
 
 def follow(
@@ -41,15 +40,14 @@ def follow(
         watcher = stack.enter_context(Watcher(settings, ledger, [*roots, settings.inbox], say))
         audited = 0.0
         while watcher.is_alive():
-            busy = False
             with foreman.outlasting_outages():
                 if crew:
                     crew.tend(ledger)
                 if time.time() > audited + AUDIT_SECONDS:
                     audit_if_new(ledger, following)
                     audited = time.time()
-                busy = foreman.dispatch(pending=PENDING)["pending"] > 0
-            watcher.wait(TICK_SECONDS if busy else IDLE_SECONDS)
+                foreman.dispatch()
+            watcher.wait(foreman.pause)
     raise KeyshelfError("the watcher has stopped")
 
 
