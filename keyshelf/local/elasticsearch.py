@@ -68,12 +68,13 @@ class PrivateElasticsearch(Daemon):
             for path in (self.folder, *self.folder.rglob("*")):
                 os.chown(path, account["user"], account["group"], follow_symlinks=False)
         heap = f"{self.settings.elasticsearch_heap_mb}m"
+        marked = f"-Dservice={self.marker}"
         environment = clean_environment(
             ES_JAVA_HOME=str(java),
             ES_PATH_CONF=str(self.folder / "config"),
             ES_TMPDIR=str(self.folder / "tmp"),
-            ES_JAVA_OPTS=f"-Xms{heap} -Xmx{heap} {NO_SECURITY_INDEX} {PATIENT_COMPILER} -Dservice={self.marker}",
-            CLI_JAVA_OPTS=f"-XX:TieredStopAtLevel=1 -Dservice={self.marker}",
+            ES_JAVA_OPTS=f"-Xms{heap} -Xmx{heap} {NO_SECURITY_INDEX} {PATIENT_COMPILER} {marked}",
+            CLI_JAVA_OPTS=f"-XX:TieredStopAtLevel=1 {marked}",
         )
         print("Starting Elasticsearch...", file=sys.stderr)
         return self.spawn([server / "bin/elasticsearch"], env=environment, **account)

@@ -10,7 +10,7 @@ from keyshelf.indexer.bulk import Json
 from keyshelf.indexer.connection import connect, plain_errors
 from keyshelf.indexer.entry import Entry
 from keyshelf.indexer.indices import drop_index, drop_jobs, ensure_index, mark_audited, numbered_indices
-from keyshelf.indexer.ledger import EVERYTHING, PENDING, Ledger, all_of, having, within
+from keyshelf.indexer.ledger import EVERYTHING, PENDING, Ledger, all_of, none_of, within
 from keyshelf.indexer.status import waiting_reasons
 from keyshelf.indexer.writes import sync_all
 from keyshelf.settings import Settings
@@ -71,12 +71,9 @@ class Foreman:
 
     def dispatch(self, among: Json = EVERYTHING, since: float = 0) -> dict[str, int]:
         """One round. Counts how many of these entries are `pending`, and `done` since that time."""
-        done = all_of(
-            among, having(state=["done", "failed"]), within("finished_at", gte=since or time.time())
-        )
-        counts = self.backlog.counts(
-            ready=ready(), expired=expired(), pending=all_of(among, PENDING), done=done
-        )
+        finished = within("finished_at", gte=since or time.time())
+        pending, done = all_of(among, PENDING), all_of(among, none_of(PENDING), finished)
+        counts = self.backlog.counts(ready=ready(), expired=expired(), pending=pending, done=done)
         # After an outage, living workers get time to renew their leases.
         if counts["expired"] and time.time() > self._outage_at + 3 * RENEW_SECONDS:
             expire_leases(self.backlog)

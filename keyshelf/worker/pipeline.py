@@ -97,10 +97,10 @@ class Pipeline:
         return file_id(path), source_key(sidecar_id, description)
 
     def _write_papers(self, described: dict[str, Json]) -> None:
-        holders = {entry.id: entry for entry in self.lease.entries if entry.id not in self.failures}
-        wanted = sync_papers(
-            self.ledger, self.index, (each.paper for each in holders.values() if each.paper)
-        ).wanted
+        # An entry that must go round again may still name the paper of its earlier content.
+        sound = [entry for entry in self.lease.entries if not entry.again and entry.id not in self.failures]
+        holders = {entry.id: entry for entry in sound}
+        wanted = sync_papers(self.ledger, self.index, [each.paper for each in sound if each.paper]).wanted
         ours = {
             paper: holders[each.id] for paper, able in wanted.items() for each in able if each.id in holders
         }

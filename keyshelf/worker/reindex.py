@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from keyshelf.errors import BadSetting, KeyshelfError
+from keyshelf.indexer.bulk import get_all
 from keyshelf.indexer.connection import connect
 from keyshelf.indexer.entry import Entry
 from keyshelf.indexer.indices import (
@@ -63,8 +64,9 @@ def _fill(
     for _ in range(MOST_ROUNDS):
         found = 0
         for wanted in sync_all(ledger, target):
-            settled = [holders[0] for holders in wanted.values() if holders[0].state == "done"]
-            new = [Entry(each.paper or "", each.path, "rebuild", size=each.size) for each in settled]
+            # The others are still on their way into the live index.
+            stored = get_all(ledger.client, settings.index, list(wanted), source=False)
+            new = [Entry(id, wanted[id][0].path, "rebuild", size=wanted[id][0].size) for id in stored]
             jobs.change(jobs.add(new), Entry.requeue)
             found += len(new)
         if not found:
