@@ -20,7 +20,7 @@ from statistics import mean
 from typing import get_args
 
 from keyshelf.indexer.library import Library
-from keyshelf.indexer.request import Mode
+from keyshelf.indexer.search.request import Mode
 from keyshelf.keyphrases.canonical import canonical
 from keyshelf.local.folders import make_folder
 

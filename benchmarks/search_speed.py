@@ -28,8 +28,8 @@ from benchmarks.search_library import build, full_texts
 from keyshelf.indexer.bulk import pages
 from keyshelf.indexer.connection import connect
 from keyshelf.indexer.library import Library
-from keyshelf.indexer.ranking import DEPTH, PASSAGE_DEPTH
-from keyshelf.indexer.reading import IndexReader, giving, id_of, nearest
+from keyshelf.indexer.search.ranking import DEPTH, PASSAGE_DEPTH
+from keyshelf.indexer.search.reading import IndexReader, giving, id_of, nearest
 from keyshelf.local.elasticsearch import PrivateElasticsearch
 from keyshelf.settings import load_settings
 

@@ -12,16 +12,16 @@ from elasticsearch import Elasticsearch
 from keyshelf.encoders import encoder_name, load_encoder
 from keyshelf.encoders.protocol import Vectors
 from keyshelf.errors import BadSetting, Unavailable
-from keyshelf.indexer import details, facets, suggest
 from keyshelf.indexer.bulk import Json, pages
 from keyshelf.indexer.connection import connect, plain_errors
 from keyshelf.indexer.document import stored_paper
 from keyshelf.indexer.export import SUFFIXES, Format, exported
 from keyshelf.indexer.indices import open_index
-from keyshelf.indexer.reading import IndexReader
-from keyshelf.indexer.request import SearchRequest, search_request, typed_text
 from keyshelf.indexer.results import Card, Count, PaperDetails, Results, SimilarPaper, Trend
-from keyshelf.indexer.search import Search, no_results
+from keyshelf.indexer.search import details, facets, suggest
+from keyshelf.indexer.search.execution import Search, no_results
+from keyshelf.indexer.search.reading import IndexReader
+from keyshelf.indexer.search.request import SearchRequest, search_request, typed_text
 from keyshelf.indexer.status import library_status
 from keyshelf.paper import Paper
 from keyshelf.settings import Settings, load_settings

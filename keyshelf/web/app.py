@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 
 from keyshelf.errors import BadFile, KeyshelfError
 from keyshelf.indexer.library import Library
-from keyshelf.indexer.request import describe_problem
+from keyshelf.indexer.search.request import describe_problem
 from keyshelf.web import extraction, routes
 from keyshelf.web.guard import Access, Guard
 

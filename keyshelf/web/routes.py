@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from keyshelf.indexer.export import SUFFIXES, Format
 from keyshelf.indexer.ledger import batches
 from keyshelf.indexer.library import Library
-from keyshelf.indexer.request import SearchRequest, Selection, Text, typed_text
 from keyshelf.indexer.results import Count, PaperDetails, Results, SimilarPaper, Trend
+from keyshelf.indexer.search.request import SearchRequest, Selection, Text, typed_text
 from keyshelf.web.files import Upload, indexed_file, save_upload
 
 Found = TypeVar("Found")

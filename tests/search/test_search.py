@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from keyshelf import Library
 from keyshelf.errors import BadSetting
-from keyshelf.indexer import search
+from keyshelf.indexer.search import execution
 from keyshelf.paper import Paper
 from tests.search.papers import MARKUP, document_of, many_papers, named_papers, write_documents
 
@@ -159,7 +159,7 @@ def test_a_count_is_what_its_filter_gives(library, mode, query, filters):
 )
 def test_paging_neither_repeats_nor_skips(library, found, monkeypatch, query, options):
     whole = library.search(query, size=PAPERS, **options)
-    monkeypatch.setattr(search, "IDS_AT_ONCE", 20)
+    monkeypatch.setattr(execution, "IDS_AT_ONCE", 20)
     paged = [id for offset in range(0, PAPERS, 37) for id in found(query, size=37, offset=offset, **options)]
     assert paged == [hit["record_id"] for hit in whole["hits"]]
     assert len(set(paged)) == whole["total"] > 37

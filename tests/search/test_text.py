@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from keyshelf.encoders.protocol import unit
 from keyshelf.indexer.analysis import exact_key, identifier_key, term_spans, terms
-from keyshelf.indexer.fusion import Candidates, fuse
-from keyshelf.indexer.query import parse_query
-from keyshelf.indexer.snippets import SNIPPET_CHARACTERS, make_snippet
+from keyshelf.indexer.search.fusion import Candidates, fuse
+from keyshelf.indexer.search.query import parse_query
+from keyshelf.indexer.search.snippets import SNIPPET_CHARACTERS, make_snippet
 
 
 @pytest.mark.parametrize(

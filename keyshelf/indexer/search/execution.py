@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
 from keyshelf.encoders.protocol import Vectors
-from keyshelf.indexer import facets, suggest
 from keyshelf.indexer.bulk import Json
-from keyshelf.indexer.filters import filter_clauses, resolve_keyphrase
-from keyshelf.indexer.hits import make_hits
-from keyshelf.indexer.query import operators_clause, parse_query, words_clause
-from keyshelf.indexer.ranking import best_papers
-from keyshelf.indexer.reading import IndexReader, among, giving, hits_in, id_of
-from keyshelf.indexer.request import Selection
 from keyshelf.indexer.results import Card, Results
+from keyshelf.indexer.search import facets, suggest
+from keyshelf.indexer.search.filters import filter_clauses, resolve_keyphrase
+from keyshelf.indexer.search.hits import make_hits
+from keyshelf.indexer.search.query import operators_clause, parse_query, words_clause
+from keyshelf.indexer.search.ranking import best_papers
+from keyshelf.indexer.search.reading import IndexReader, among, giving, hits_in, id_of
+from keyshelf.indexer.search.request import Selection
 
 RANKED_BOOST = 10_000  # above any BM25 score
 IDS_AT_ONCE = 5000

@@ -8,10 +8,10 @@ from keyshelf.indexer.analysis import terms
 from keyshelf.indexer.bulk import Json
 from keyshelf.indexer.ledger import batches
 from keyshelf.indexer.packed import CARD_FIELDS, unpack_card
-from keyshelf.indexer.query import Query, passage_clause
-from keyshelf.indexer.reading import CARDS_AT_ONCE, IndexReader, among, giving, id_of, nearest
 from keyshelf.indexer.results import Hit
-from keyshelf.indexer.snippets import make_snippet
+from keyshelf.indexer.search.query import Query, passage_clause
+from keyshelf.indexer.search.reading import CARDS_AT_ONCE, IndexReader, among, giving, id_of, nearest
+from keyshelf.indexer.search.snippets import make_snippet
 
 BEST_PASSAGE = {
     "name": "best",

@@ -7,11 +7,11 @@ import numpy as np
 from keyshelf.encoders.protocol import Vectors, unit
 from keyshelf.indexer.analysis import WORD, commonness, terms
 from keyshelf.indexer.bulk import Json
-from keyshelf.indexer.fusion import Candidates, fuse, near_enough
 from keyshelf.indexer.packed import unpack_sketch
-from keyshelf.indexer.query import Query, exact_clause, operators_clause, words_clause
-from keyshelf.indexer.reading import IndexReader, cosine_of, giving, hits_in, id_of, nearest
-from keyshelf.indexer.request import Mode
+from keyshelf.indexer.search.fusion import Candidates, fuse, near_enough
+from keyshelf.indexer.search.query import Query, exact_clause, operators_clause, words_clause
+from keyshelf.indexer.search.reading import IndexReader, cosine_of, giving, hits_in, id_of, nearest
+from keyshelf.indexer.search.request import Mode
 
 # How many papers each search brings.
 DEPTH = 100

@@ -5,10 +5,10 @@ from typing import cast
 
 from keyshelf.indexer.analysis import terms
 from keyshelf.indexer.document import stored_paper
-from keyshelf.indexer.fusion import MEANING_FLOOR
 from keyshelf.indexer.packed import CARD_FIELDS, unpack_card, unpack_sketch
-from keyshelf.indexer.reading import IndexReader, among, cosine_of, giving, nearest
 from keyshelf.indexer.results import Occurrence, PaperDetails, SimilarPaper
+from keyshelf.indexer.search.fusion import MEANING_FLOOR
+from keyshelf.indexer.search.reading import IndexReader, among, cosine_of, giving, nearest
 from keyshelf.passages import Passage, split_passages
 
 

@@ -4,8 +4,8 @@ from collections import Counter
 
 from keyshelf.indexer.analysis import exact_key, terms
 from keyshelf.indexer.bulk import Json
-from keyshelf.indexer.reading import IndexReader
-from keyshelf.indexer.request import Selection
+from keyshelf.indexer.search.reading import IndexReader
+from keyshelf.indexer.search.request import Selection
 from keyshelf.keyphrases.canonical import canonical
 
 LONGEST_ACRONYM = 20

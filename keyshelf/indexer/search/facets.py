@@ -4,9 +4,9 @@ from typing import Any, cast
 
 from keyshelf.indexer.analysis import terms
 from keyshelf.indexer.bulk import Json
-from keyshelf.indexer.query import Query
-from keyshelf.indexer.reading import IndexReader
 from keyshelf.indexer.results import Facets, Trend
+from keyshelf.indexer.search.query import Query
+from keyshelf.indexer.search.reading import IndexReader
 
 BY_YEAR = {"field": "year", "size": 1000, "order": {"_key": "asc"}}
 FACETS = {

@@ -5,11 +5,11 @@ from math import log
 
 from keyshelf.indexer.analysis import commonness, terms
 from keyshelf.indexer.bulk import Json
-from keyshelf.indexer.facets import counts
-from keyshelf.indexer.filters import literal_pattern
-from keyshelf.indexer.query import Query
-from keyshelf.indexer.reading import IndexReader
 from keyshelf.indexer.results import Count
+from keyshelf.indexer.search.facets import counts
+from keyshelf.indexer.search.filters import literal_pattern
+from keyshelf.indexer.search.query import Query
+from keyshelf.indexer.search.reading import IndexReader
 from keyshelf.keyphrases.canonical import canonical
 
 LONGEST_PREFIX = 100

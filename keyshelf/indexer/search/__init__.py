@@ -1,0 +1,1 @@
+"""Answers a query: parsing, ranking, facets, hits and suggestions. `Library` is its front door."""
