@@ -1,6 +1,5 @@
 """Commands that fill the library: serve and its parts, ingest, retry, forget and reindex."""
 
-import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from keyshelf.cli.output import AsJson, say, show, show_json
+from keyshelf.cli.signals import interrupt_on_signals
 from keyshelf.cli.web import Host, Port
 
 if TYPE_CHECKING:
@@ -125,9 +125,7 @@ def _running(**options: Any) -> Iterator["Settings"]:
     from keyshelf.indexer.connection import plain_errors
     from keyshelf.settings import load_settings
 
-    # A service manager's stop ends things as Ctrl-C does.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.default_int_handler)
+    interrupt_on_signals()
     settings = load_settings(**options)
     with plain_errors(settings):
         yield settings

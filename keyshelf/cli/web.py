@@ -1,12 +1,12 @@
 """The `web` command."""
 
-import signal
 from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from keyshelf.cli.output import say
+from keyshelf.cli.signals import interrupt_on_signals
 
 commands = typer.Typer()
 
@@ -23,10 +23,7 @@ def web(host: Host = None, port: Port = None) -> None:
     from keyshelf.web.server import WebServer
 
     page = WebServer(load_settings(host=host, port=port))
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    signal.signal(
-        signal.SIGINT, signal.default_int_handler
-    )  # a shell's background jobs start with it ignored
+    interrupt_on_signals()
     address = page.start()
     with suppress(KeyboardInterrupt):
         say(f"Keyshelf is at {address}  (Ctrl-C stops it)")

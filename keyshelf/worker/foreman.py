@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from keyshelf.worker.broker import Queue
 
 INGEST, REBUILD = "keyshelf.ingest", "keyshelf.rebuild"  # the Celery tasks
-TICK_SECONDS, SLOW_TICK_SECONDS = 0.25, 1
+TICK_SECONDS, SLOW_TICK_SECONDS = 0.2, 1
 LONG_QUEUE = 8
 SEARCH_GRACE_SECONDS = 3  # for searches that began on a replaced index
 WINDOW = 64  # messages in the queue, however long the backlog

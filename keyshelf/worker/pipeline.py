@@ -5,6 +5,7 @@ import socket
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from keyshelf.errors import BadFile, Unavailable
 from keyshelf.indexer.bulk import Json
@@ -93,6 +94,8 @@ class Pipeline:
         if entry.gone or entry.kind == "records":
             return None, ""
         checked_kind(path, self.builder.settings)
+        if entry.kind == "pdf" and _copy_pause_left(entry) > 1 and not _has_its_end(path, entry.size):
+            raise BadFile("still being copied")  # its first part might pass for a paper
         sidecar_id = file_id(disk_path(entry.sidecar)) if entry.sidecar else ""
         return file_id(path), source_key(sidecar_id, description)
 
@@ -188,6 +191,12 @@ class _Changed(Exception):
         entry.signature, entry.size = self.args
         entry.found_at, entry.hashed, entry.strikes = time.time(), False, 0
         entry.put_back(delay=SETTLE_SECONDS)
+
+
+def _has_its_end(pdf: Path, size: int) -> bool:
+    with pdf.open("rb") as file:
+        file.seek(max(0, size - 1024))
+        return b"%%EOF" in file.read(1024)
 
 
 def _copy_pause_left(entry: Entry) -> float:

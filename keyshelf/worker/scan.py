@@ -22,7 +22,7 @@ from keyshelf.worker.walk import Found, Walk, file_signature, inside, is_empty, 
 FRESH = 10**10  # added to the priority of files that arrive a few at a time
 FRESH_FILES = 20
 MANY_FILES = 5
-SETTLE_SECONDS = 0.7
+SETTLE_SECONDS = 0.3
 EMPTIED = "the folder is suddenly empty, so its papers are kept; `keyshelf forget` drops them"
 FILES = all_of(having(gone=False), none_of(having(kind=["record", "folder"])))
 

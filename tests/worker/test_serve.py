@@ -46,12 +46,14 @@ def test_a_scan_finds_what_gives_no_event(shelf):
 
 def test_a_file_that_is_being_copied_is_waited_for(shelf):
     content = shelf.add("../whole.pdf").read_bytes()
+    shelf.add("first.pdf")
     service = shelf.serve(**EVENTS_ONLY)
+    shelf.wait_until_in_step()
     with (shelf.folder / "slow.pdf").open("wb", buffering=0) as copy:
         copy.write(content[:2000])
-        eventually(shelf.reads)
-        time.sleep(1)
-        assert shelf.failures() == {}
+        eventually(lambda: shelf.status()["pending"])
+        time.sleep(2)
+        assert shelf.failures() == {} and shelf.read_names() == ["first.pdf"]
         copy.write(content[2000:])
     shelf.wait_until_in_step()
     assert "failed" not in service.log()
