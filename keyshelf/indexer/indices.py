@@ -1,10 +1,11 @@
 """The indices behind a library's aliases. Keyshelf alters only those that it made."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from elasticsearch import BadRequestError, Elasticsearch
+from elasticsearch import BadRequestError, Elasticsearch, NotFoundError
 
 from keyshelf.encoders import encoder_name, load_encoder
 from keyshelf.errors import BadSetting
@@ -125,13 +126,18 @@ def mark_audited(client: Elasticsearch, index: IndexInfo) -> None:
 
 def drop_index(client: Elasticsearch, index: IndexInfo) -> None:
     drop_jobs(client, index)
-    client.indices.delete(index=index.name, ignore_unavailable=True)
+    _delete(client, index.name)
 
 
 def drop_jobs(client: Elasticsearch, index: IndexInfo) -> None:
     """Delete the ledger of the reindex that built it."""
     for name in own_indices(client, f"{index.name}.ledger*"):
-        client.indices.delete(index=name, ignore_unavailable=True)
+        _delete(client, name)
+
+
+def _delete(client: Elasticsearch, name: str) -> None:
+    with suppress(NotFoundError):  # when two delete at once, 8.x fails one despite `ignore_unavailable`
+        client.indices.delete(index=name)
 
 
 def _info(name: str, note: dict[str, Any]) -> IndexInfo:
