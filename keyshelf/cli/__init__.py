@@ -1,6 +1,7 @@
 """The `keyshelf` command. Each command imports what it needs when it runs, so that start-up is quick."""
 
 import gc
+import os
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -28,6 +29,8 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    # Our matrices are small, and numpy's idle threads would spin on cores that Elasticsearch needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # collecting among the libraries' imports takes a tenth of a short command
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that isn't UTF-8 can't show every title
