@@ -19,7 +19,7 @@ from keyshelf.worker.build import Builder, descriptions, source_key
 from keyshelf.worker.lease import MOST_STRIKES, Lease
 from keyshelf.worker.records import expand
 from keyshelf.worker.scan import FRESH, SETTLE_SECONDS
-from keyshelf.worker.walk import file_signature
+from keyshelf.worker.walk import change_since_scan
 
 COPY_PAUSE_SECONDS = 10  # a broken file that changed this lately may be a copy that has paused
 RETRY_SECONDS = 5
@@ -149,12 +149,8 @@ class Pipeline:
                 self._fail(record, f"its file {record.describes[0]} is not in the library")
 
     def _check_unchanged(self, entry: Entry) -> None:
-        if entry.kind != "record":
-            signature, stat = file_signature(
-                disk_path(entry.path), entry.sidecar and disk_path(entry.sidecar)
-            )
-            if signature != entry.signature:
-                raise _Changed(signature, stat.st_size)
+        if change := change_since_scan(entry):
+            raise _Changed(*change)
 
     @contextmanager
     def _handling(self, entry: Entry) -> Iterator[None]:

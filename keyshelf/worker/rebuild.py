@@ -5,13 +5,11 @@ from contextlib import suppress
 
 from keyshelf.errors import BadFile
 from keyshelf.indexer.bulk import Json
-from keyshelf.indexer.entry import Entry
 from keyshelf.indexer.indices import IndexInfo
-from keyshelf.indexer.paths import disk_path
 from keyshelf.indexer.writes import sync_papers
 from keyshelf.worker.build import Builder, descriptions
 from keyshelf.worker.lease import MOST_STRIKES, Lease
-from keyshelf.worker.walk import file_signature
+from keyshelf.worker.walk import change_since_scan
 
 
 def rebuild_papers(target: IndexInfo, reread: bool, lease: Lease, builder: Builder) -> Iterator[str]:
@@ -30,7 +28,7 @@ def rebuild_papers(target: IndexInfo, reread: bool, lease: Lease, builder: Build
         if reread and not job.strikes:
             with suppress(BadFile, OSError):  # a file that is away, or has changed, keeps its stored text
                 document = builder.document(holder, description, source, line, reread=True)
-                documents |= {paper: document} if _is_unchanged(holder) else {}
+                documents |= {} if change_since_scan(holder) else {paper: document}
         try:
             if job.strikes >= MOST_STRIKES:
                 raise BadFile(f"given up: {job.reason}")
@@ -40,8 +38,3 @@ def rebuild_papers(target: IndexInfo, reread: bool, lease: Lease, builder: Build
     failures |= sync_papers(builder.ledger, target, documents, documents).refused
     for job in lease.finish(failures, set(documents)):
         yield f"{'failed' if job.id in failures else 'rebuilt':10} {job.path}"
-
-
-def _is_unchanged(holder: Entry) -> bool:
-    sidecar = holder.sidecar and disk_path(holder.sidecar)
-    return holder.kind == "record" or file_signature(disk_path(holder.path), sidecar)[0] == holder.signature

@@ -9,7 +9,8 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from keyshelf.errors import BadSetting
-from keyshelf.indexer.paths import stored_path
+from keyshelf.indexer.entry import Entry
+from keyshelf.indexer.paths import disk_path, stored_path
 from keyshelf.settings import Settings
 
 SIDECAR = re.compile(r"(.+?)(?:\.grobid)?\.tei\.xml", re.IGNORECASE | re.DOTALL)
@@ -50,6 +51,14 @@ def file_signature(path: str | Path, sidecar: str | Path | None) -> tuple[str, o
     """With the time of the last change, which unlike the modification date can't be set back."""
     stats = [os.stat(each) for each in (path, sidecar) if each]
     return " ".join(f"{each.st_size}:{each.st_mtime_ns}:{each.st_ctime_ns}" for each in stats), stats[0]
+
+
+def change_since_scan(entry: Entry) -> tuple[str, int] | None:
+    """The file's new signature and size, if it is no longer as the ledger has it. A record never changes."""
+    if entry.kind == "record":
+        return None
+    signature, stat = file_signature(disk_path(entry.path), entry.sidecar and disk_path(entry.sidecar))
+    return None if signature == entry.signature else (signature, stat.st_size)
 
 
 def sidecars_among(names: Sequence[str]) -> dict[str, str]:
